@@ -1,0 +1,3 @@
+"""Web search for local models."""
+
+__version__ = "0.1.0"

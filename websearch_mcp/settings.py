@@ -1,0 +1,209 @@
+"""Every setting, and how it is read from flags, the environment and a `.env` file."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from functools import partial
+from ipaddress import ip_network
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from dotenv.parser import parse_stream
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from websearch_mcp.errors import SettingsError
+from websearch_mcp.filters import WORLD, SafeSearch, read_region, read_safesearch
+
+UNPREFIXED = (
+    "PORT",
+    "DEFAULT_NUM_RESULTS",
+    "MAX_NUM_RESULTS",
+    "SEARCH_TIMEOUT",
+    "FETCH_TIMEOUT",
+    "SSE_HEARTBEAT_INTERVAL",
+    "MAX_CONTENT_LENGTH",
+)
+# The HTTP libraries read these from the environment by themselves.
+NETWORK_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE")
+
+
+def split_list(value: str) -> list[str]:
+    return re.findall(r"""[^\s,;"']+""", value)
+
+
+def check_url(value: str) -> str:
+    url = value if "://" in value else f"http://{value}"
+    parts = urlsplit(url)
+    try:
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in url
+    except ValueError:
+        usable = False
+    if not usable:
+        raise ValueError("should be an address such as http://127.0.0.1:8080")
+    return url.rstrip("/")
+
+
+def check_secret(value: str) -> str:
+    if not (value.isascii() and value.isprintable()):
+        raise ValueError("should hold only ASCII letters, digits and punctuation")
+    return value
+
+
+def check_place(entry: str) -> str:
+    """One private place that may be read: a host, a host and port, or a range."""
+    try:
+        return str(ip_network(entry, strict=False))
+    except ValueError:
+        place = entry.split("://")[-1].rstrip("/")
+    if not re.fullmatch(r"([\w.-]+|\[[\da-f:.]+\])(:\d{1,5})?", place):
+        raise ValueError("should list hosts, host:port pairs or ranges such as 192.168.1.0/24")
+    return place
+
+
+def read_cameras(value: str) -> dict[str, str]:
+    try:
+        cameras = json.loads(value)
+    except ValueError:
+        cameras = None
+    if isinstance(cameras, dict) and all(re.fullmatch(r"\w+\.\w+", str(entity)) for entity in cameras.values()):
+        return cameras
+    raise ValueError('should be JSON such as {"door": "binary_sensor.door_person"}')
+
+
+Lower = BeforeValidator(str.lower)
+Seconds = Annotated[
+    float,
+    Field(ge=0, allow_inf_nan=False),
+    BeforeValidator(partial(re.sub, r"\s*s(ec(ond)?s?)?$", "")),
+]
+Timeout = Annotated[Seconds, Field(gt=0)]
+Names = Annotated[tuple[str, ...], BeforeValidator(split_list), Lower]
+Places = Annotated[tuple[Annotated[str, AfterValidator(check_place)], ...], BeforeValidator(split_list), Lower]
+Url = Annotated[str, AfterValidator(check_url), Field(repr=False)]
+Secret = Annotated[str, AfterValidator(check_secret), Field(repr=False)]
+LogLevel = Annotated[Literal["", "debug", "info", "warning", "error", "critical"], Lower]
+
+
+class Settings(BaseModel):
+    """Built from variables as text: `Settings.read({"MCP_PORT": "9000"})`. docs/configuration.md explains each."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=lambda name: f"MCP_{name.upper()}")
+
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    app_name: str = "websearch-mcp"
+    environment: Annotated[Literal["production", "development"], Lower] = "production"
+    log_level: LogLevel = ""
+    debug: bool = False
+    tools: Names = ("default",)
+
+    auth_token: Secret = ""
+    allowed_hosts: Names = ()
+    allowed_origins: Names = ()
+    fetch_allow_hosts: Places = ()
+
+    request_timeout: Timeout = 25
+    search_timeout: Timeout = 10
+    fetch_timeout: Timeout = 10
+    research_page_timeout: Timeout = 4
+    sse_heartbeat_interval: Timeout = 2
+
+    default_num_results: int = Field(5, ge=1, le=100)
+    max_num_results: int = Field(10, ge=1, le=100)
+    region: Annotated[str, BeforeValidator(read_region)] = WORLD
+    safesearch: Annotated[SafeSearch, BeforeValidator(read_safesearch)] = "moderate"
+    search_providers: Names = ()
+    search_interval: Seconds = 2
+    cache_ttl: Seconds = 600
+    searxng_url: Url = Field("", alias="SEARXNG_URL")
+    tavily_api_key: Secret = Field("", alias="TAVILY_API_KEY")
+
+    max_content_length: int = Field(5000, ge=400)
+    research_length: int = Field(4000, ge=500)
+
+    home_location: str = Field("", alias="HOME_LOCATION", repr=False)
+    weather_units: Annotated[Literal["metric", "imperial"], Lower] = Field("metric", alias="WEATHER_UNITS")
+    ha_url: Url = Field("", alias="HA_URL")
+    ha_token: Secret = Field("", alias="HA_TOKEN")
+    cameras_json: Annotated[dict[str, str], BeforeValidator(read_cameras)] = Field({}, alias="CAMERAS_JSON")
+    qdrant_url: Url = Field("", alias="QDRANT_URL")
+    qdrant_api_key: Secret = Field("", alias="QDRANT_API_KEY")
+    qdrant_collection: str = Field("open-webui_knowledge", alias="QDRANT_COLLECTION")
+    qdrant_tenants: Annotated[tuple[str, ...], BeforeValidator(split_list)] = Field((), alias="QDRANT_TENANTS")
+    embedding_url: Url = Field("", alias="EMBEDDING_URL")
+    embedding_model: str = Field("", alias="EMBEDDING_MODEL")
+    embedding_api_key: Secret = Field("", alias="EMBEDDING_API_KEY")
+    embedding_query_prefix: str = Field("", alias="EMBEDDING_QUERY_PREFIX")
+
+    @classmethod
+    def read(cls, *sources: Mapping[str, str]) -> "Settings":
+        """The first source that has a value wins."""
+        values: dict[str, Any] = {}
+        called: dict[str, str] = {}
+        for source in sources:
+            for name, variable in VARIABLES.items():
+                # Docker's --env-file and Windows' `set` both leave the quotes on a value.
+                value = re.sub(r"""^(["'])(.*)\1$""", r"\2", source.get(name, "").strip())
+                if value and variable not in values:
+                    values[variable], called[variable] = value, name
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            # Never the value: it may be a secret.
+            problem = error.errors()[0]
+            reason = re.sub("^(Value error,|Input) |, unable to .*", "", problem["msg"])
+            raise SettingsError(f"{called[str(problem['loc'][0])]} {reason}.") from None
+
+    @property
+    def address(self) -> str:
+        """Where a client on this machine finds us. An address such as 0.0.0.0 can be listened on but not visited."""
+        host = {"0.0.0.0": "127.0.0.1", "localhost": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+    def redact(self, text: str) -> str:
+        """For text that an outside service or a library wrote, and that may repeat what we sent."""
+        urls = (self.searxng_url, self.ha_url, self.qdrant_url, self.embedding_url)
+        passwords = [urlsplit(url).password for url in urls]
+        keys = [self.auth_token, self.tavily_api_key, self.ha_token, self.qdrant_api_key, self.embedding_api_key]
+        for secret in filter(None, [*keys, *passwords]):
+            text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "[secret]", text)
+        return text
+
+
+# Each name that we read, and the setting that it stands for.
+VARIABLES = {str(field.alias): str(field.alias) for field in Settings.model_fields.values()}
+VARIABLES |= {name: f"MCP_{name}" for name in UNPREFIXED}
+
+
+def find_env_file(named: Path | None) -> Path | None:
+    default = Path(".env")
+    path = named or (default if default.is_file() else None)
+    return path.expanduser().resolve() if path else None
+
+
+def read_env_file(path: Path) -> dict[str, str]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            lines = list(parse_stream(file))
+    except OSError as error:
+        raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise SettingsError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+    for line in lines:
+        name = re.match(r"\s*(?:(?:export|set) +)?(\w*)", line.original.string, re.IGNORECASE)
+        if name and name[1].upper() in VARIABLES and line.value is None:
+            raise SettingsError(f"{name[1]} in {path} should be written as {name[1]}=value, with matching quotes.")
+    return {line.key.upper(): line.value for line in lines if line.key and line.value}
+
+
+def load_settings(env_file: Path | None = None, flags: Mapping[str, str] | None = None) -> Settings:
+    path = find_env_file(env_file)
+    saved = read_env_file(path) if path else {}
+    for name in NETWORK_VARIABLES:
+        if name in saved and not (os.environ.get(name) or os.environ.get(name.lower())):
+            os.environ[name] = saved[name]
+    if (certificates := os.environ.get("SSL_CERT_FILE")) and not Path(certificates).is_file():
+        raise SettingsError("SSL_CERT_FILE names a file that does not exist.")
+    return Settings.read(flags or {}, os.environ, saved)
