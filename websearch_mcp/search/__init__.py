@@ -1,0 +1,1 @@
+"""Searching: a chain of providers, asked gently and in order."""
