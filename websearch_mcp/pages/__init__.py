@@ -1,0 +1,1 @@
+"""Reading a page: where we may go, the download, and its text."""

@@ -1,0 +1,84 @@
+"""Reading an address as a model writes it, and deciding whether we may go there. Nothing here uses the network."""
+
+import re
+import socket
+from collections.abc import Iterable
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from urllib.parse import urlsplit
+
+Address = IPv4Address | IPv6Address
+
+MAX_URL = 8000
+GLOBAL_UNICAST = IPv6Network("2000::/3")
+NAT64 = IPv6Network("64:ff9b::/96")
+# Older Pythons call these global.
+RESERVED = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "3fff::/20")))
+LOCAL_NAME = re.compile(r"[^.]*|.*\.(localhost|local|localdomain|internal|lan|home|home\.arpa)")
+WRAPPED = re.compile(r"""<(.*)>|"(.*)"|'(.*)'|`(.*)`|\[[^\]]*\]\((.*)\)""")
+
+
+def check_url(url: str) -> str:
+    """An absolute address that we could read, without its fragment. The error's text follows the word "must"."""
+    if len(url) > MAX_URL:
+        raise ValueError(f"must be at most {MAX_URL} characters")
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.port != 0 and re.fullmatch(r"\S+", parts.hostname or "")
+    except ValueError:
+        usable = False
+    if not usable:
+        raise ValueError("must be an http or https address such as https://example.org/page")
+    if "@" in parts.netloc:
+        raise ValueError("must not hold a user name or password")
+    return parts._replace(netloc=parts.netloc.lower(), path=parts.path or "/", fragment="").geturl()
+
+
+def read_url(text: str) -> str:
+    while wrapped := WRAPPED.fullmatch(text):
+        text = wrapped[wrapped.lastindex or 0].strip()
+    text = re.sub(r"^(https?):/*", r"\1://", text, flags=re.IGNORECASE)
+    if not re.match(r"[a-z][a-z+-]*:(?!\d+(/|$))", text, re.IGNORECASE):
+        # Whoever names a port of their own seldom has a certificate on it.
+        own_port = re.match(r"/*[^/?#]*:(?!443\b)\d+(?![^/?#])", text)
+        text = f"{'http' if own_port else 'https'}://{text.removeprefix('//')}"
+    return check_url(text)
+
+
+def literal(host: str) -> Address | None:
+    """The address that a host spells out, also as 0x7f.1 or 2130706433."""
+    with suppress(ValueError):
+        return ip_address(host)
+    with suppress(OSError, ValueError):
+        return IPv4Address(socket.inet_aton(host.rstrip(".")))
+    return None
+
+
+def unwrapped(address: Address) -> Address:
+    """The IPv4 address that an IPv6 one leads to, if it does."""
+    if isinstance(address, IPv6Address):
+        nat64 = IPv4Address(address.packed[-4:]) if address in NAT64 else None
+        return address.ipv4_mapped or address.sixtofour or nat64 or address
+    return address
+
+
+def is_public(address: Address) -> bool:
+    address = unwrapped(address)
+    if any(address in network for network in RESERVED) or address.is_multicast:
+        return False
+    return address.is_global and (address.version == 4 or address in GLOBAL_UNICAST)
+
+
+class Policy:
+    """Public addresses, and the private places that MCP_FETCH_ALLOW_HOSTS lists."""
+
+    def __init__(self, allowed: Iterable[str]) -> None:
+        self._names = {entry.replace("[", "").replace("]", "") for entry in allowed if "/" not in entry}
+        self._networks: list[IPv4Network | IPv6Network] = [ip_network(entry) for entry in allowed if "/" in entry]
+
+    def lists(self, host: str, port: int) -> bool:
+        return not self._names.isdisjoint((host.rstrip("."), f"{host.rstrip('.')}:{port}"))
+
+    def allows(self, address: Address, port: int) -> bool:
+        listed = self.lists(str(address), port) or any(unwrapped(address) in network for network in self._networks)
+        return listed or is_public(address)

@@ -1,0 +1,133 @@
+"""A few processes for work that burns CPU. Unlike a thread, one can be killed, and can crash alone."""
+
+import asyncio
+import logging
+import os
+import pickle
+import sys
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, ParamSpec, TypeVar, cast
+
+from websearch_mcp.cache import discard
+from websearch_mcp.errors import WorkerFailed
+
+logger = logging.getLogger(__name__)
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+WARM, MOST = 2, 4
+PATIENCE = 0.3  # A start takes about this long, so a job is better off waiting than starting a worker at once.
+IDLE_SECONDS = 180
+START_SECONDS = 60
+CHUNK = 256 * 1024
+
+
+@dataclass
+class Job:
+    call: tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]
+    outcome: asyncio.Future[Any]
+    taken: bool = False
+
+
+async def exchange(process: Process, call: object) -> object:
+    """Each message is a pickle after its length. `worker.py` is the other end."""
+    assert process.stdin and process.stdout
+    message = memoryview(pickle.dumps(call))
+    try:
+        process.stdin.write(len(message).to_bytes(8))
+        for start in range(0, len(message), CHUNK):
+            process.stdin.write(message[start : start + CHUNK])
+            await process.stdin.drain()
+        del message
+        length = int.from_bytes(await process.stdout.readexactly(8))
+        return pickle.loads(await process.stdout.readexactly(length))
+    except (OSError, EOFError, RuntimeError):  # The last is how uvloop reports a closed pipe.
+        raise WorkerFailed("The worker died.") from None
+
+
+class Workers:
+    def __init__(self, prepare: Callable[[], None], idle_seconds: float = IDLE_SECONDS) -> None:
+        self._prepare = prepare
+        self._idle_seconds = idle_seconds
+        self._jobs: asyncio.Queue[Job] = asyncio.Queue()  # The cap on calls in flight bounds it.
+        self._ready: dict[asyncio.Task[None], bool] = {}
+
+    def warm(self, count: int = WARM) -> None:
+        while len(self._ready) < count:
+            task = asyncio.create_task(self._employ())
+            self._ready[task] = False
+            task.add_done_callback(self._ready.pop)
+
+    async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        job = Job((function, args, kwargs), asyncio.get_running_loop().create_future())
+        self._jobs.put_nowait(job)
+        try:
+            while not job.outcome.done():
+                self.warm()
+                await asyncio.wait([job.outcome], timeout=PATIENCE)
+                if not job.taken and all(self._ready.values()):
+                    self.warm(min(len(self._ready) + 1, MOST))
+            if isinstance(result := job.outcome.result(), Exception):
+                raise result
+            return cast(T, result)
+        finally:
+            job.outcome.cancel()
+            job.call = (function, (), {})  # A job that is still queued need not hold on to a page.
+
+    async def _employ(self) -> None:
+        """One worker's life."""
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        process = None
+        try:
+            # Its stderr is dropped, because libraries complain there about every odd page.
+            command = (sys.executable, "-P", "-m", "websearch_mcp.worker")
+            process = await asyncio.create_subprocess_exec(
+                *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment
+            )
+            async with asyncio.timeout(START_SECONDS):
+                if isinstance(failure := await exchange(process, (self._prepare, (), {})), WorkerFailed):
+                    raise failure
+            self._ready[cast(asyncio.Task[None], asyncio.current_task())] = True
+            while await self._serve_one(process):
+                pass
+        except (OSError, WorkerFailed) as error:
+            logger.error("A worker could not start: %r", error)
+        finally:
+            if process:
+                with suppress(ProcessLookupError):
+                    process.kill()
+                await process.communicate()
+
+    async def _serve_one(self, process: Process) -> bool:
+        """False when this worker is finished: idle for too long, dead, or stuck in a job that nobody waits for."""
+        try:
+            async with asyncio.timeout(self._idle_seconds):
+                job = await self._jobs.get()
+        except TimeoutError:
+            return False
+        if job.outcome.done():
+            return True
+        if process.returncode is not None:
+            self._jobs.put_nowait(job)
+            return False
+        job.taken = True
+        reply = asyncio.create_task(exchange(process, job.call))
+        try:
+            await asyncio.wait([reply, job.outcome], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([reply], timeout=PATIENCE)
+            if reply.done() and not job.outcome.done():
+                job.outcome.set_result(reply.exception() or reply.result())
+            return reply.done() and not reply.exception()
+        finally:
+            discard(reply)
+            await asyncio.wait([reply])
+
+    async def aclose(self) -> None:
+        for task in self._ready:
+            task.cancel()
+        if self._ready:
+            await asyncio.wait(list(self._ready))
