@@ -1,0 +1,1 @@
+"""A file for each outside service that the opt-in tools use."""

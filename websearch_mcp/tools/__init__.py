@@ -1,0 +1,1 @@
+"""The tools, and the one toolbox through which every transport and the command line run them."""

@@ -1,0 +1,53 @@
+"""Every tool, and what turns it on. A tool's file is imported only when the tool is offered."""
+
+from importlib import import_module
+from typing import NamedTuple
+
+from websearch_mcp.errors import SettingsError
+from websearch_mcp.settings import Settings
+from websearch_mcp.text import listed, quoted
+from websearch_mcp.tools.tool import Tool
+
+
+class Entry(NamedTuple):
+    needs: tuple[str, ...] = ()
+    usual: bool = True  # Offered, once it has what it needs, without being named.
+
+
+HOUSE = ("HA_URL", "HA_TOKEN")
+CATALOG = {
+    "web_search": Entry(),
+    "fetch_page": Entry(),
+    "research": Entry(),
+    "weather_forecast": Entry(usual=False),
+    "bundesliga_table": Entry(usual=False),
+    "bundesliga_team": Entry(usual=False),
+    "search_home": Entry(HOUSE),
+    "entity_history": Entry(HOUSE),
+    "person_events": Entry((*HOUSE, "CAMERAS_JSON")),
+    "search_documents": Entry(("QDRANT_URL", "EMBEDDING_URL", "EMBEDDING_MODEL")),
+}
+
+
+def missing(name: str, settings: Settings) -> list[str]:
+    return [variable for variable in CATALOG[name].needs if not getattr(settings, variable.lower())]
+
+
+def chosen_tools(settings: Settings) -> list[Tool]:
+    able = [name for name in CATALOG if not missing(name, settings)]
+    groups = {"all": able, "default": [name for name in able if CATALOG[name].usual]}
+    names: list[str] = []
+    for name in settings.tools or ("default",):
+        if name not in groups and name not in CATALOG:
+            raise SettingsError(f"MCP_TOOLS names {quoted(name)}; the choices are {', '.join([*groups, *CATALOG])}.")
+        if name in CATALOG and name not in able:
+            raise SettingsError(f"MCP_TOOLS names {name}, which needs {listed(missing(name, settings))}.")
+        names += groups.get(name, [name])
+    return [import_module(f"websearch_mcp.tools.{name}").TOOL for name in dict.fromkeys(names)]
+
+
+def how_to_turn_on(name: str, settings: Settings) -> str:
+    steps = [f"set {listed(needed)}"] if (needed := missing(name, settings)) else []
+    if "all" not in settings.tools and not (CATALOG[name].usual and "default" in settings.tools):
+        steps.append(f"set MCP_TOOLS={','.join([*settings.tools, name])}")
+    return f"The tool {name} is off. To turn it on, {', '.join(steps)} and restart the server."

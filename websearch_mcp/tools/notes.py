@@ -1,0 +1,18 @@
+"""What `research` has gathered in this process, which all of its clients share."""
+
+MAX_BYTES = 128_000  # Escaped for a stream, this still fits in one event.
+
+
+class Notes:
+    def __init__(self) -> None:
+        self._entries: dict[str, bytes] = {}
+
+    def add(self, query: str, reply: str) -> None:
+        self._entries.pop(query.casefold(), None)
+        self._entries[query.casefold()] = f"# {query}\n\n{reply}".encode()[:MAX_BYTES]
+        while sum(map(len, self._entries.values())) > MAX_BYTES:
+            del self._entries[next(iter(self._entries))]
+
+    def render(self) -> str:
+        newest_first = b"\n\n".join(reversed(self._entries.values()))
+        return newest_first.decode(errors="ignore") or "No research has been done yet."

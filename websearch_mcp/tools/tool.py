@@ -1,0 +1,49 @@
+"""What a tool is, and what it is given to work with."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar, cast
+
+from websearch_mcp.api import Api
+from websearch_mcp.cache import Clock
+from websearch_mcp.pages.reader import Reader
+from websearch_mcp.search.chain import Chain
+from websearch_mcp.settings import Settings
+from websearch_mcp.tools.arguments import ToolArguments
+from websearch_mcp.tools.notes import Notes
+
+T = TypeVar("T")
+Progress = Callable[[int, int, str], None]  # Steps done, steps in all, and what was just done.
+
+
+class Reply(Protocol):
+    """A dataclass. REST sends its fields, and MCP sends its Markdown."""
+
+    def render(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    clock: Clock
+    api: Api
+    search: Chain
+    reader: Reader
+    notes: Notes
+    progress: Progress | None = None
+    _services: dict[object, object] = field(default_factory=dict)
+
+    def service(self, kind: Callable[[Settings, Api, Clock], T]) -> T:
+        """The process's one client of an outside service, so that a tool that is off loads nothing."""
+        if kind not in self._services:
+            self._services[kind] = kind(self.settings, self.api, self.clock)
+        return cast(T, self._services[kind])
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[ToolArguments]
+    run: Callable[[Any, Context], Awaitable[Reply]]
+    defaults: Callable[[Settings], Mapping[str, object]] = lambda settings: {}
