@@ -1,0 +1,1 @@
+"""The tests, and the stand-in web that the benchmarks share with them."""

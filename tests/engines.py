@@ -1,0 +1,78 @@
+"""Small imitations of the engines' pages, with the elements that their parsers look for."""
+
+import time
+from html import escape
+from typing import NamedTuple
+
+from tests.web import Reply, as_json
+
+DUCKDUCKGO = "https://html.duckduckgo.com/html/"
+NEWS = "https://duckduckgo.com/news.js"
+BRAVE = "https://search.brave.com/search"
+YAHOO = "https://search.yahoo.com/search"
+MOJEEK = "https://www.mojeek.com/search"
+STARTPAGE = "https://www.startpage.com/sp/search"
+
+BLOCKED = Reply('<form id="challenge-form"><p>Select all the ducks.</p></form>', 202)
+EMPTY = '<div class="result result--no-result"><div class="no-results">No results.</div></div>'
+
+
+class Hit(NamedTuple):
+    title: str
+    url: str
+    snippet: str = "A snippet."
+    date: str = ""
+
+    def escaped(self):
+        return map(escape, self)
+
+
+def hits(count=10, first=1):
+    return [Hit(f"Title {n}", f"https://site.test/{n}", f"Snippet {n}.") for n in range(first, first + count)]
+
+
+def duckduckgo(found=None, next_form=None, classes=""):
+    page = ""
+    for title, url, snippet, date in map(Hit.escaped, hits() if found is None else found):
+        page += f"""<div class="result web-result {classes}"><h2><a class="result__a" href="{url}">{title}</a></h2>
+            <div class="result__extras__url"><a class="result__url">address</a><span>{date}</span></div>
+            <a class="result__snippet">{snippet}</a></div>"""
+    if next_form:
+        fields = "".join(f'<input type="hidden" name="{name}" value="{value}">' for name, value in next_form.items())
+        page += f'<form action="/html/" method="post"><input type="submit" value="Next">{fields}</form>'
+    return page
+
+
+def listing(template, found):
+    rows = "".join(template.format(*hit.escaped()) for hit in found or hits())
+    return f'<html><body><ul class="results">{rows}</ul></body></html>'
+
+
+def brave(found=None):
+    link = '<a href="{1}"><div class="title">{0}</div></a>'
+    return listing(
+        f'<div data-type="web">{link}<div class="snippet"><div class="content">{{2}}</div></div></div>', found
+    )
+
+
+def yahoo(found=None):
+    title = '<div class="compTitle"><a href="{1}"><h3>{0}</h3></a></div>'
+    return listing(f'<div class="relsrch">{title}<div class="compText">{{2}}</div></div>', found)
+
+
+def mojeek(found=None):
+    return listing('<li><h2><a href="{1}">{0}</a></h2><p class="s">{2}</p></li>', found)
+
+
+def startpage(found=None):
+    return listing('<div class="result css"><a href="{1}"><h2>{0}</h2></a><p>{2}</p></div>', found)
+
+
+def news(found):
+    rows = [{"title": hit.title, "url": hit.url, "excerpt": hit.snippet, "source": "Gazette"} for hit in found]
+    return as_json({"results": [row | {"date": int(time.time())} for row in rows]})
+
+
+def add_news(web, reply):
+    web.add("https://duckduckgo.com/", 'vqd="4-123"')
+    web.add(NEWS, reply)

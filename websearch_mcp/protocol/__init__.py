@@ -1,0 +1,1 @@
+"""MCP itself, with no transport in sight."""

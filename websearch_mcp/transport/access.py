@@ -1,0 +1,94 @@
+"""Who may talk to us. A web page can reach a local port, and by DNS rebinding even read from it."""
+
+import hmac
+import re
+from fnmatch import translate
+
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from websearch_mcp.settings import Settings
+from websearch_mcp.text import quoted
+from websearch_mcp.transport.http import json_response
+
+LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+PORT = r"(?::\d+)?"
+PREFLIGHT = {"Access-Control-Allow-Methods": "GET, POST, DELETE", "Access-Control-Max-Age": "600"}
+CLIENT_HEADERS = (
+    "content-type, authorization, mcp-protocol-version, mcp-method, mcp-name, mcp-session-id, last-event-id"
+)
+
+
+def bare(entry: str) -> str:
+    """People list addresses as they copied them, with a scheme and a path."""
+    return entry.split("://")[-1].split("/")[0]
+
+
+def pattern(entry: str) -> str:
+    return translate(entry.replace("[", "[[]")).removesuffix("\\Z").removesuffix("\\z")
+
+
+def origin_pattern(entry: str) -> str:
+    scheme, separator, _ = entry.partition("://")
+    if separator:
+        return pattern(f"{scheme}://{re.sub(':(80|443)$', '', bare(entry))}")
+    return ".*" if entry == "*" else f"https?://{pattern(bare(entry))}{PORT}"
+
+
+def refusal(status: int, text: str, headers: dict[str, str] | None = None) -> Response:
+    return json_response({"error": text}, status, headers)
+
+
+class Access:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        self._token = settings.auth_token.encode()
+        own = bare(settings.address).lower()
+        hosts = (*LOOPBACK, "host.docker.internal", own, *map(bare, settings.allowed_hosts))
+        self._hosts = re.compile("|".join(pattern(re.sub(r":\d+$", "", host)) + rf"\.?{PORT}" for host in hosts))
+        self._origins = re.compile("|".join(map(origin_pattern, (*LOOPBACK, *settings.allowed_origins))))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        headers: dict[bytes, bytes] = dict(scope["headers"])
+        host = headers.get(b"host", b"").decode("latin-1").lower()
+        known_host = bool(self._hosts.fullmatch(host))
+        if b"origin" in headers:
+            origin = headers[b"origin"].decode("latin-1").lower()
+            our_own_page = known_host and origin in (f"http://{host}", f"https://{host}")
+            if not (our_own_page or self._origins.fullmatch(origin)):
+                text = f"The origin {quoted(origin)} is not allowed. To allow it, add it to MCP_ALLOWED_ORIGINS."
+                return await refusal(403, text)(scope, receive, send)
+            send = with_cors(send, headers[b"origin"])
+        return await (self._turn_away(scope, headers, None if known_host else host) or self._app)(scope, receive, send)
+
+    def _turn_away(self, scope: Scope, headers: dict[bytes, bytes], foreign_host: str | None) -> Response | None:
+        """The response to a request that is not to reach the routes."""
+        path = scope["path"].removeprefix(scope.get("root_path", "")) or "/"
+        reading = scope["method"] in ("GET", "HEAD")
+        # A probe calls us by whatever address its network gave us.
+        if reading and path == "/health":
+            return None
+        if foreign_host is not None:
+            text = f"The host {quoted(foreign_host)} is not allowed. To allow it, add it to MCP_ALLOWED_HOSTS."
+            return refusal(403, text)
+        if scope["method"] == "OPTIONS":
+            asked = headers.get(b"access-control-request-headers", b"").decode("latin-1")
+            return Response(None, 204, PREFLIGHT | {"Access-Control-Allow-Headers": asked or CLIENT_HEADERS})
+        if not self._token or (reading and path == "/" and b"event-stream" not in headers.get(b"accept", b"").lower()):
+            return None
+        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+        if scheme.lower() == b"bearer" and hmac.compare_digest(token.strip(), self._token):
+            return None
+        text = "This server needs the header Authorization: Bearer, followed by its MCP_AUTH_TOKEN."
+        return refusal(401, text, {"WWW-Authenticate": "Bearer"})
+
+
+def with_cors(send: Send, origin: bytes) -> Send:
+    async def send_with_cors(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            message["headers"] = [*message["headers"], (b"access-control-allow-origin", origin), (b"vary", b"Origin")]
+        await send(message)
+
+    return send_with_cors

@@ -1,0 +1,59 @@
+"""Reading a request and sending a reply, with a bound on size and time, and only while the client is there."""
+
+import asyncio
+import json
+from collections.abc import Coroutine, Mapping
+from typing import Any, TypeVar
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Receive
+
+from websearch_mcp.cache import discard
+from websearch_mcp.protocol.jsonrpc import INVALID_REQUEST, MAX_BODY_BYTES, RpcError, too_large
+
+T = TypeVar("T")
+
+
+def json_response(data: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    # Escaped to ASCII, because a client may send a lone surrogate for us to echo, which UTF-8 cannot carry.
+    return Response(json.dumps(data), status, headers, "application/json")
+
+
+def accepts(request: Request, media_type: str) -> bool:
+    return media_type in request.headers.get("accept", "").lower()
+
+
+async def read_body(request: Request, seconds: float) -> bytes:
+    declared = request.headers.get("content-length", "")
+    if declared.isdecimal() and int(declared) > MAX_BODY_BYTES:
+        raise too_large()
+    body = bytearray()
+    try:
+        async with asyncio.timeout(seconds):
+            while (message := await request.receive())["type"] == "http.request":
+                body += message.get("body", b"")
+                if len(body) > MAX_BODY_BYTES:
+                    raise too_large()
+                if not message.get("more_body"):
+                    return bytes(body)
+    except TimeoutError:
+        raise RpcError(INVALID_REQUEST, "The request's body did not arrive in time.", status=408) from None
+    raise ClientDisconnect
+
+
+async def departure(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
+async def while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
+    tasks = asyncio.create_task(work), asyncio.create_task(departure(request.receive))
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        if not tasks[0].done():
+            raise ClientDisconnect
+        return tasks[0].result()
+    finally:
+        for task in tasks:
+            discard(task)
