@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any, ParamSpec, TypeVar, cast
 
 from websearch_mcp.cache import discard
-from websearch_mcp.errors import WorkerFailed
+from websearch_mcp.errors import ToolError, WorkerFailed
 
 logger = logging.getLogger(__name__)
 
@@ -49,12 +49,22 @@ async def exchange(process: Process, call: object) -> object:
         raise WorkerFailed("The worker died.") from None
 
 
+async def dismiss(process: Process) -> None:
+    with suppress(ProcessLookupError):
+        process.kill()
+    try:
+        await process.communicate()
+    except asyncio.CancelledError:  # The server is stopping, and would leave the pipes open.
+        await process.communicate()
+
+
 class Workers:
     def __init__(self, prepare: Callable[[], None], idle_seconds: float = IDLE_SECONDS) -> None:
         self._prepare = prepare
         self._idle_seconds = idle_seconds
         self._jobs: asyncio.Queue[Job] = asyncio.Queue()  # The cap on calls in flight bounds it.
         self._ready: dict[asyncio.Task[None], bool] = {}
+        self._failed_starts = 0
 
     def warm(self, count: int = WARM) -> None:
         while len(self._ready) < count:
@@ -92,15 +102,22 @@ class Workers:
                 if isinstance(failure := await exchange(process, (self._prepare, (), {})), WorkerFailed):
                     raise failure
             self._ready[cast(asyncio.Task[None], asyncio.current_task())] = True
+            self._failed_starts = 0
             while await self._serve_one(process):
                 pass
         except (OSError, WorkerFailed) as error:
-            logger.error("A worker could not start: %r", error)
+            self._note_failed_start(error)
         finally:
             if process:
-                with suppress(ProcessLookupError):
-                    process.kill()
-                await process.communicate()
+                await dismiss(process)
+
+    def _note_failed_start(self, error: Exception) -> None:
+        """One may be bad luck. Several in a row are a broken install, not to be taken for a slow page."""
+        logger.error("A worker could not start: %r", error)
+        self._failed_starts += 1
+        while self._failed_starts >= MOST and not any(self._ready.values()) and not self._jobs.empty():
+            if not (outcome := self._jobs.get_nowait().outcome).done():
+                outcome.set_result(ToolError("The process that reads pages cannot start. The server's log says why."))
 
     async def _serve_one(self, process: Process) -> bool:
         """False when this worker is finished: idle for too long, dead, or stuck in a job that nobody waits for."""
