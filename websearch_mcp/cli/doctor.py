@@ -12,14 +12,15 @@ from urllib.request import getproxies
 
 from websearch_mcp import __version__
 from websearch_mcp.errors import ToolError
-from websearch_mcp.search.chain import provider_names
+from websearch_mcp.search.query import Query
 from websearch_mcp.tools.findings import Findings
 from websearch_mcp.tools.tool import Reply
 from websearch_mcp.tools.toolbox import Toolbox
-from websearch_mcp.tools.web_search import Results
 
 IMAGE = "https://www.python.org/static/img/python-logo.png"
 PDF = "https://www.rfc-editor.org/rfc/rfc9309.pdf"
+NO_RESULTS = "A common query had no results. Check MCP_REGION and the provider's own settings."
+NOT_REFUSED = "This should have been refused. Check whether a proxy or filter answers."
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,6 @@ class Case:
     label: str
     arguments: dict[str, object] = field(default_factory=dict)
     refusals: tuple[str, ...] = ()  # For a case that is meant to fail: the error must say one of these.
-    provider: str = ""
 
 
 CASES = [
@@ -40,7 +40,7 @@ CASES = [
     Case("weather_forecast", "Open-Meteo", {"city": "Berlin", "days": 1}),
     Case("bundesliga_table", "OpenLigaDB"),
     Case("bundesliga_team", "OpenLigaDB", {"team": "Bayern"}),
-    Case("search_home", "Home Assistant", {"query": "sun"}),
+    Case("search_home", "Home Assistant", {"query": "zone.home"}),
     Case("entity_history", "Home Assistant", {"entity": "zone.home", "hours": 1}),
     Case("person_events", "Home Assistant", {"hours": 1}),
     Case("search_documents", "embeddings and Qdrant", {"query": "summary"}),
@@ -49,34 +49,31 @@ CASES = [
 
 def shortcoming(reply: Reply) -> str | None:
     """A reply can be honest and still show that something is broken."""
-    if isinstance(reply, Results | Findings) and not reply.results:
-        return "A common query had no results. Check MCP_REGION and the provider's own settings."
+    if isinstance(reply, Findings) and not reply.results:
+        return NO_RESULTS
     if isinstance(reply, Findings) and all(source.unread for source in reply.results):
         return "No page could be read. Check the network, or raise MCP_RESEARCH_PAGE_TIMEOUT."
     return None
 
 
 async def find_problem(case: Case, toolbox: Toolbox) -> str | None:
+    settings = toolbox.settings
     try:
-        if case.provider:
-            alone = Toolbox(toolbox.settings.model_copy(update={"search_providers": (case.provider,), "tools": ()}))
-            async with aclosing(alone):
-                reply = await alone.call(case.tool, case.arguments)
-        else:
-            reply = await toolbox.call(case.tool, case.arguments)
+        if case.tool == "web_search":
+            query = Query("python programming", settings.region, settings.safesearch)
+            return (
+                None if await toolbox.context.search.probe(case.label, query, settings.request_timeout) else NO_RESULTS
+            )
+        reply = await toolbox.call(case.tool, case.arguments)
     except ToolError as error:
-        return None if any(words in str(error) for words in case.refusals) else str(error)
-    return (
-        "This should have been refused. Check whether a proxy or filter answers."
-        if case.refusals
-        else shortcoming(reply)
-    )
+        return None if any(words in str(error) for words in case.refusals) else settings.redact(str(error))
+    return NOT_REFUSED if case.refusals else shortcoming(reply)
 
 
 async def doctor(toolbox: Toolbox) -> int:
     searches = "web_search" in toolbox.tools or "research" in toolbox.tools
-    providers = provider_names(toolbox.settings) if searches else []
-    cases = [Case("web_search", name, {"query": "python programming"}, provider=name) for name in providers]
+    providers = list(toolbox.context.search.status()) if searches else []
+    cases = [Case("web_search", name) for name in providers]
     cases += [case for case in CASES if case.tool in toolbox.tools]
     print(
         f"websearch-mcp {__version__}, ddgs {version('ddgs')}, Python {platform.python_version()}, "
@@ -87,9 +84,7 @@ async def doctor(toolbox: Toolbox) -> int:
         for case in cases:
             started = time.monotonic()
             problem = await find_problem(case, toolbox)
-            label = f"{case.tool}: {case.label}" + (
-                ", refused as it should be" if case.refusals and not problem else ""
-            )
+            label = f"{case.tool}: {case.label}" + ", which should be refused" * bool(case.refusals)
             milliseconds = (time.monotonic() - started) * 1000
             print(f"{'FAIL' if problem else 'ok':4} {milliseconds:6.0f} ms  {label}. {problem or ''}".rstrip())
             passed.setdefault(case.tool, []).append(problem is None)

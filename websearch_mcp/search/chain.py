@@ -98,6 +98,13 @@ class Chain:
             for name, gate in self._gates.items()
         }
 
+    async def probe(self, name: str, query: Query, seconds: float) -> list[Hit]:
+        """Ask one provider, with no cache and no failover. Its pace and its cool-down still hold."""
+        try:
+            return (await self._gates[name].ask(query, None, seconds, patience=seconds)).hits
+        except RemoteError as error:
+            raise explain([error], [self._gates[name].text.remaining]) from None
+
     async def search(self, query: Query, count: int, seconds: float) -> Answer:
         deadline = time.monotonic() + seconds
         cached = self._cache.peek(query.key)

@@ -1,0 +1,129 @@
+import base64
+import json
+import re
+import subprocess
+from html import unescape
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from tests import engines
+from tests.harness import ROOT, environment, free_port, launched, request, run
+from tests.house import TOKEN, House
+from tests.pdfs import pdf
+from tests.web import Reply
+from websearch_mcp.cli.doctor import IMAGE, PDF
+
+HOSTS = "example.com,www.rfc-editor.org,www.python.org,no-such-host.invalid,site.test"
+
+
+@pytest.fixture
+def healthy(web):
+    """Everything that the doctor tries."""
+    web.add(engines.DUCKDUCKGO, engines.duckduckgo())
+    web.add(engines.BRAVE, engines.brave())
+    web.add(engines.YAHOO, engines.yahoo())
+    for url in ("https://example.com/", "https://site.test/"):
+        web.add(url, "<p>The Eiffel Tower is tall.</p>")
+    web.add(PDF, Reply(pdf("Robots."), type="application/pdf"))
+    web.add(IMAGE, Reply(b"\x89PNG", type="image/png"))
+    return web
+
+
+def test_the_banner_gives_the_address_the_tools_and_the_next_step_and_a_busy_port_is_one_line(web):
+    with launched(web) as server:
+        assert server.banner.split("\n")[1] == "Tools: web_search, fetch_page, research"
+        port = urlsplit(server.url).port
+        second = run(web, "--port", str(port))
+    assert (second.returncode, second.stdout) == (2, "")
+    assert second.stderr == f"Port {port} is already in use. Choose another with --port or MCP_PORT.\n"
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"MCP_PORT": "eighty"}, "MCP_PORT should be"),
+        ({"MCP_SEARCH_PROVIDERS": "duckduckgo,barve"}, 'names "barve"; the choices are duckduckgo'),
+        ({"MCP_SEARCH_PROVIDERS": "tavily"}, "needs TAVILY_API_KEY"),
+        ({"MCP_TOOLS": "search_home"}, "needs HA_URL and HA_TOKEN"),
+    ],
+)
+def test_a_bad_setting_stops_the_start_with_one_line(web, settings, words):
+    done = run(web, **settings)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert words in done.stderr
+
+
+def test_call_prints_what_a_model_would_see_or_the_data(server, web):
+    web.add(engines.DUCKDUCKGO, engines.duckduckgo([engines.Hit("東京", "https://site.test/")]))
+    text = run(web, "call", "web_search", "query=two", "words", "max_results=1", PYTHONIOENCODING="ascii")
+    assert (text.stdout, text.stderr) == (server.text("web_search", query="two words") + "\n", "")
+    assert web.requests[0].params["q"] == "two words"
+    assert json.loads(run(web, "call", "search", "--json", "q=x").stdout)["results"][0]["title"] == "東京"
+
+
+def test_call_exits_non_zero_on_a_failure(web):
+    done = run(web, "call", "fetch_page", "url=site.test/missing")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.startswith("site.test ")
+
+
+def test_a_proxy_named_only_in_the_env_file_is_used(web, tmp_path):
+    (tmp_path / ".env").write_text(f"HTTPS_PROXY={web.url}\n")
+    # Only the proxy answers for this port, so ignoring the file would fail without leaving the machine.
+    url = web.add(f"https://127.0.0.1:{free_port()}", Reply('{"results": []}'))
+    settings = {"HTTPS_PROXY": "", "NO_PROXY": "", "SEARXNG_URL": url}
+    assert "no results" in run(web, "call", "web_search", "query=x", cwd=tmp_path, **settings).stdout
+
+
+@pytest.mark.parametrize("client", ["lmstudio", "opencode", "open-webui", "home-assistant"])
+def test_config_has_the_real_port_and_never_the_token(web, tmp_path, client):
+    done = run(web, "config", client, cwd=tmp_path, MCP_HOST="0.0.0.0", PORT=9123, MCP_AUTH_TOKEN="hunter2")
+    assert "http://127.0.0.1:9123" in json.dumps(json.loads(done.stdout))
+    assert "MCP_AUTH_TOKEN" in done.stderr
+    assert "hunter2" not in done.stdout + done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_stdio_configuration_works_from_another_folder_with_no_path(web, tmp_path):
+    (tmp_path / ".env").write_text("MCP_APP_NAME=mine")
+    [entry] = json.loads(run(web, "config", "claude-desktop", cwd=tmp_path).stdout)["mcpServers"].values()
+    options = {"cwd": tmp_path.parent, "env": environment(web, PATH=""), "timeout": 60}
+    reply = subprocess.check_output(
+        [entry["command"], *entry["args"]], input=json.dumps(request("initialize")).encode(), **options
+    )
+    assert json.loads(reply)["result"]["serverInfo"]["name"] == "mine"
+
+
+def test_mcp_config_json_is_what_config_prints(web):
+    assert json.loads(run(web, "config", "lmstudio").stdout) == json.loads((ROOT / "mcp-config.json").read_text())
+
+
+def test_the_doctor_passes_a_healthy_web_and_house(healthy):
+    house = House(healthy)
+    house.add("zone.home", "Elm Street", "1")
+    done = run(healthy, "doctor", MCP_FETCH_ALLOW_HOSTS=HOSTS, **house.settings)
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout
+    assert len(re.findall(r"^ok +\d+ ms  ", done.stdout, re.MULTILINE)) == 10
+    assert "web_search: 3 of 3 passed\nfetch_page: 4 of 4 passed\nresearch: 1 of 1 passed" in done.stdout
+    assert not [private for private in (TOKEN, "Elm", healthy.url) if private in done.stdout]
+
+
+def test_the_doctor_reports_what_is_broken_and_what_to_do(healthy):
+    healthy.add(engines.DUCKDUCKGO, engines.BLOCKED)
+    healthy.add(IMAGE, "<p>Blocked by your administrator.</p>")
+    done = run(healthy, "doctor", MCP_FETCH_ALLOW_HOSTS=HOSTS, **House(healthy).settings | {"HA_TOKEN": "hunter2"})
+    failures = "\n".join(line for line in done.stdout.split("\n") if line.startswith("FAIL"))
+    assert (done.returncode, failures.count("FAIL")) == (1, 4)
+    assert all(words in failures for words in ("is blocking", "proxy or filter", "check HA_TOKEN"))
+    assert "hunter2" not in done.stdout + done.stderr
+    assert len(healthy.asked(engines.DUCKDUCKGO)) == 1
+
+
+def test_the_setup_page_links_lm_studio_to_the_address_in_use(serve):
+    server = serve(MCP_APP_NAME="<b>mine</b>", MCP_ALLOWED_HOSTS="nas.lan")
+    page = server.get("/", headers={"Accept": "text/html", "Host": "nas.lan:81"})
+    link = parse_qs(urlsplit(unescape(re.search('href="(lmstudio:[^"]*)', page.text)[1])).query)
+    assert json.loads(base64.b64decode(link["config"][0])) == {"type": "http", "url": "http://nas.lan:81"}
+    assert "<b>" not in page.text
+    assert page.headers["content-security-policy"].startswith("default-src 'none'")
