@@ -100,7 +100,12 @@ def in_process(dispatcher):
     config = uvicorn.Config(create_app(dispatcher), log_config=None, ws="none", timeout_graceful_shutdown=1)
     server = uvicorn.Server(config)
     loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_until_complete, args=[server.serve([listener])])
+
+    def serve():
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(server.serve([listener]))
+
+    thread = threading.Thread(target=serve)
     thread.start()
     try:
         with Client(f"http://127.0.0.1:{listener.getsockname()[1]}") as client:
@@ -109,8 +114,6 @@ def in_process(dispatcher):
     finally:
         server.should_exit = True
         thread.join()
-        loop.run_until_complete(loop.shutdown_asyncgens())
-        loop.close()
 
 
 def is_ours(variable):

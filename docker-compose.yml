@@ -1,0 +1,18 @@
+services:
+  websearch-mcp:
+    build:
+      context: .
+      target: production
+    ports:
+      - "127.0.0.1:${MCP_PORT:-8000}:8000"
+    env_file:
+      - path: .env
+        required: false
+    environment:
+      TZ: ${TZ:-UTC}
+      MCP_HOST: 0.0.0.0
+      MCP_PORT: 8000
+      # Other containers call it by the service's name.
+      MCP_ALLOWED_HOSTS: websearch-mcp,${MCP_ALLOWED_HOSTS:-}
+    init: true
+    restart: unless-stopped
