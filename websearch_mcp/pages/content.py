@@ -18,13 +18,13 @@ THIN_ARTICLE, LONG_ARTICLE = 600, 2000
 # trafilatura's time grows faster than the page, and a page this large is mostly content anyway.
 MOST_ELEMENTS, MOST_BLOCKS = 12_000, 2_500
 
-CHROME_TAGS = {"nav", "footer", "aside", "dialog"}
+CHROME_TAGS = {"nav", "footer", "aside", "dialog", "fieldset"}
 CHROME_ROLES = {"navigation", "contentinfo", "complementary", "dialog", "alertdialog", "banner", "menu", "search"}
 CONSENT_NAMES = {"cookie", "cookies", "consent", "gdpr"}
 CHROME_NAMES = CONSENT_NAMES | set(
     "nav navbar navigation menu megamenu breadcrumb breadcrumbs pagination toc footer sidebar modal popup drawer "
     "minicart newsletter subscribe login signup related similar recommended recommendations upsell trending sponsored "
-    "advertisement share sharing filter filters facet facets signature".split()
+    "advertisement share sharing filter filters facet facets signature overlay reviews".split()
 )
 NOTE_NAMES = {"note", "warning", "tip", "caution", "admonition", "callout", "footnote"}
 POST_NAMES = {"post", "message", "comment", "answer", "reply"}
@@ -153,7 +153,7 @@ def choose_main(root: Element, everything: list[Block]) -> set[Block]:
     length, in_article = totals(blocks), totals(article)
     # Beside a long article, a wall of links is teasers. Beside a short one, it is what the page is for.
     others = sum(block.unlinked for block in blocks) if sum(map(prose, article)) > LONG_ARTICLE else length[root]
-    if in_article[root] < max(THIN_ARTICLE, others / 4):
+    if in_article[root] < max(THIN_ARTICLE, others / 3):
         # Not an article, then, but a listing, a product or a thread.
         mains = [
             part for part in length if "main" in (part.tag, part.get("role")) and length[part] > length[root] * 0.3
@@ -172,4 +172,4 @@ def choose_main(root: Element, everything: list[Block]) -> set[Block]:
             if frame in block.path and block.kind in ("code", "table") and block.unlinked > block.linked
         ]
         rest += [block for block in blocks if not posts.isdisjoint(block.path)]
-    return {*article, *(block for block in rest if not is_caption(block))} or set(blocks)
+    return {*article, *(block for block in rest if squash(block.plain) and not is_caption(block))} or set(blocks)

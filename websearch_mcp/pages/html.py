@@ -5,6 +5,7 @@ from datetime import date
 from itertools import groupby
 from urllib.parse import urldefrag, urljoin
 
+import lxml.etree
 import lxml.html
 
 from websearch_mcp.errors import Unreadable
@@ -128,6 +129,8 @@ def read_html(url: str, source: str) -> Page | Redirect:
     # The parser would drop whatever follows these tags, which browsers show. The prefix gives an empty page a root.
     source = re.sub(r"</(?:body|html)\s*>", "", source, flags=re.IGNORECASE)
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # The usual look-up runs Python for every element, only to give forms classes of their own.
+    parser.set_element_class_lookup(lxml.etree.ElementDefaultClassLookup(element=lxml.html.HtmlElement))
     root: Element = lxml.html.document_fromstring(b"<html>" + source.encode(errors="replace"), parser)
     metas, blocks = read_metas(root), read_blocks(root)
     title = find_title(root, metas, blocks)
