@@ -4,7 +4,6 @@ import asyncio
 import re
 import socket
 import ssl
-from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
 from functools import partial
 from ipaddress import ip_address
@@ -16,6 +15,7 @@ from websearch_mcp import __version__
 from websearch_mcp.api import BAD_CERTIFICATE, causes, is_bad_certificate
 from websearch_mcp.errors import Forbidden, RemoteError, Unreachable, Unreadable
 from websearch_mcp.pages.address import LOCAL_NAME, Address, Policy, literal
+from websearch_mcp.pages.body import Body
 from websearch_mcp.pages.page import Download, Format, Redirect, site
 from websearch_mcp.threads import Lazy, in_thread
 
@@ -25,7 +25,6 @@ HEADERS = {
     "Accept-Encoding": "gzip, deflate",
 }
 MEGABYTES: dict[Format, int] = {"html": 10, "text": 10, "pdf": 30}
-LARGE_BYTES = 1_500_000
 SNIFFED_BYTES = 1024
 LOOK_UP_BEHIND_PROXY_SECONDS = 2
 CONNECT_SECONDS = 3
@@ -110,7 +109,7 @@ class Downloader:
         self._policy = policy
         self._transports: dict[str | None, Lazy[httpx2.AsyncHTTPTransport]] = {}
 
-    async def get(self, url: str, before_large: Callable[[], Awaitable[object]]) -> Download | Redirect:
+    async def get(self, url: str, body: Body) -> Download | Redirect:
         who = site(url)
         try:
             async with aclosing(await self._open(httpx2.URL(url), who)) as response:
@@ -118,7 +117,7 @@ class Downloader:
                     return Redirect(url, response.headers["location"])
                 if not response.is_success:
                     raise explain_status(who, response)
-                return await read_body(url, response, before_large)
+                return await read_body(url, response, body)
         except (httpx2.InvalidURL, UnicodeError):
             raise Unreachable(who, "is not a valid address") from None
         except (httpx2.HTTPError, OSError) as error:
@@ -161,26 +160,23 @@ class Downloader:
         return addresses
 
 
-async def read_body(url: str, response: httpx2.Response, before_large: Callable[[], Awaitable[object]]) -> Download:
+async def read_body(url: str, response: httpx2.Response, body: Body) -> Download:
     content_type = response.headers.get("content-type", "")
     media = match[0] if (match := re.match(r"[\w.+-]{1,20}/[\w.+-]{1,80}", content_type.lower())) else ""
     if not (TEXT.fullmatch(media) or UNSPECIFIC.fullmatch(media)):
         raise not_text(site(url), media)
     declared = response.headers.get("content-length", "")
-    body = bytearray()
 
     def checked_format() -> Format:
-        if not (form := choose_format(media, bytes(body[:SNIFFED_BYTES]))):
+        if not (form := choose_format(media, bytes(body.data[:SNIFFED_BYTES]))):
             raise not_text(site(url), media)
-        if max(len(body), int(declared) if declared.isdecimal() else 0) > MEGABYTES[form] * 1_000_000:
+        if max(len(body.data), int(declared) if declared.isdecimal() else 0) > MEGABYTES[form] * 1_000_000:
             raise Unreadable(site(url), f"sent a page that is too large (over {MEGABYTES[form]} MB)")
         return form
 
     async for chunk in response.aiter_bytes():
-        if len(body) <= LARGE_BYTES < len(body) + len(chunk):
-            await before_large()
-        body += chunk
-        if len(body) >= SNIFFED_BYTES:
+        await body.add(chunk)
+        if len(body.data) >= SNIFFED_BYTES:
             checked_format()
         await asyncio.sleep(0)  # One piece of a bomb inflates to many chunks, with no other pause between them.
-    return Download(url, checked_format(), content_type, body)
+    return Download(url, checked_format(), content_type, body.data)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from contextlib import AsyncExitStack
+from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
@@ -10,6 +10,7 @@ from urllib.parse import urljoin
 from websearch_mcp.cache import Cache, Clock
 from websearch_mcp.errors import Forbidden, RemoteError, TimedOut, Unreadable, WorkerFailed
 from websearch_mcp.pages.address import Policy, check_url
+from websearch_mcp.pages.body import Body
 from websearch_mcp.pages.extract import extract, load_libraries
 from websearch_mcp.pages.page import Page, Redirect, site
 from websearch_mcp.settings import Settings
@@ -67,9 +68,8 @@ class Reader:
 
     async def _visit(self, url: str) -> Page | Redirect:
         downloader = await self._downloader.get()
-        async with AsyncExitStack() as held:
-            # Only a few large bodies are in memory at a time, and small ones never wait for them.
-            found = await downloader.get(url, partial(held.enter_async_context, self._large))
+        with closing(Body(self._large)) as body:
+            found = await downloader.get(url, body)
             try:
                 return found if isinstance(found, Redirect) else await self.workers.run(extract, found)
             except WorkerFailed as error:
