@@ -1,0 +1,148 @@
+"""python -m benchmarks.speed PEER: our start, memory and throughput beside the peer's program and a bare route."""
+
+import http.client
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median, quantiles
+
+from benchmarks.stage import Report, heavy_page, megabytes, staged, stand_in, timed
+from tests import engines
+from tests.harness import PROGRAM, environment, free_port, request, tool_call, wait_until
+from tests.web import Reply, Web
+
+STARTS, ROUNDS, SECONDS = 9, 5, 3
+HEADERS = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
+LIST, SEARCH = request("tools/list", id="ID"), tool_call("web_search", id="ID", query="cached")
+
+
+@dataclass
+class Running:
+    port: int
+    headers: dict[str, str]
+    start: float = 0
+    memory: float = 0
+
+    def post(self, message: object) -> bytes:
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, 30)) as connection:
+            connection.request("POST", "/mcp", json.dumps(message), self.headers)
+            response = connection.getresponse()
+            if session := response.getheader("Mcp-Session-Id"):
+                self.headers["Mcp-Session-Id"] = session
+            return response.read()
+
+    def initialize(self) -> bytes | None:
+        with suppress(ConnectionError):
+            return self.post(request("initialize", HELLO))
+        return None
+
+    def rate(self, message: object, wanted: str) -> float:
+        """Right replies a second."""
+        headers = [word for pair in self.headers.items() for word in ("-H", ": ".join(pair))]
+        script, url = Path(__file__).with_name("load.lua"), f"http://127.0.0.1:{self.port}/mcp"
+        command = ["wrk", "-t1", "-c16", f"-d{SECONDS}", "-s", script, *headers, url, "--", json.dumps(message), wanted]
+        good, replies, microseconds = map(int, subprocess.check_output(command, text=True).split("RESULT")[1].split())
+        if good != replies:
+            sys.exit(f"Only {good} of {replies} replies held {wanted}.")
+        return good / microseconds * 1e6
+
+
+@contextmanager
+def running(web: Web, *command: str) -> Iterator[Running]:
+    """The command, with a free port in place of the word PORT."""
+    server, quiet = Running(free_port(), dict(HEADERS)), subprocess.DEVNULL
+    words = [str(server.port) if word == "PORT" else word for word in command]
+    started = time.perf_counter()
+    with subprocess.Popen(words, env=environment(web), stdout=quiet, stderr=quiet) as process:
+        try:
+            wait_until(server.initialize)
+            server.start = time.perf_counter() - started
+            server.headers["MCP-Protocol-Version"] = "2025-06-18"
+            server.post({"jsonrpc": "2.0", "method": "notifications/initialized"})
+            server.post(LIST)
+            server.memory = megabytes(process.pid)
+            yield server
+        finally:
+            process.kill()
+
+
+def compare(report: Report, peer_program: str) -> None:
+    ours = (*PROGRAM, "--port", "PORT")
+    peer = (peer_program, "--transport", "streamable-http", "--host", "127.0.0.1", "--port", "PORT")
+
+    def check(what: str, pairs: list[tuple[float, float]], target: float, at_most: bool = False) -> None:
+        mine, theirs = map(median, zip(*pairs, strict=True))
+        holds = mine / theirs <= target if at_most else mine / theirs >= target
+        report.check(f"{what}: {mine:.0f} against {theirs:.0f}, ratio {mine / theirs:.2f} (target {target})", holds)
+
+    with stand_in() as web, tempfile.TemporaryDirectory() as folder:
+
+        def launch(command: tuple[str, ...]) -> Running:
+            with running(web, *command) as server:
+                return server
+
+        starts = [(launch(ours), launch(peer)) for _ in range(STARTS)]
+        check("ms to the first reply", [(a.start * 1000, b.start * 1000) for a, b in starts], 0.5, at_most=True)
+        check("MB before the first call", [(a.memory, b.memory) for a, b in starts], 0.65, at_most=True)
+
+        web.add(engines.DUCKDUCKGO, engines.duckduckgo([hit._replace(snippet="word " * 50) for hit in engines.hits()]))
+        with running(web, *ours) as us:
+            with running(web, *peer) as them:
+                rates = [(us.rate(LIST, "inputSchema"), them.rate(LIST, "inputSchema")) for _ in range(ROUNDS)]
+            check("tools/list a second", rates, 7)
+            us.post(SEARCH)
+            (cached := Path(folder, "reply")).write_bytes(us.post(SEARCH))
+            with running(web, sys.executable, "-m", "benchmarks.bare", "PORT", str(cached)) as bare:
+                rates = [(us.rate(SEARCH, "Cached"), bare.rate(SEARCH, "Cached")) for _ in range(ROUNDS)]
+            check("cached searches a second, and the bare route's", rates, 0.5)
+
+
+def ping(port: int, seconds: float) -> list[float]:
+    """Runs in a process of its own, so that the stand-in web's threads do not delay it."""
+    server, end, times = Running(port, HEADERS), time.monotonic() + seconds, []
+    while time.monotonic() < end:
+        times.append(timed(server.post, request("ping"))[0] * 1000)
+        time.sleep(0.005)
+    return times
+
+
+def ping_under_load(report: Report) -> None:
+    with (
+        staged(MCP_CACHE_TTL=0, MCP_RESEARCH_PAGE_TIMEOUT=20) as (web, server),
+        ProcessPoolExecutor(1, get_context("spawn")) as aside,
+        ThreadPoolExecutor(8) as callers,
+    ):
+        numbers = count(step=10)
+        web.add(engines.DUCKDUCKGO, lambda request: engines.duckduckgo(engines.hits(5, next(numbers))))
+        web.add("https://site.test/", Reply(page := heavy_page(500).encode()))
+        pings = aside.submit(ping, server.base_url.port, 20)
+
+        def keep_asking(caller: int) -> list[str]:
+            replies = []
+            while not pings.done():
+                replies.append(server.text("research", query=f"river stone {caller}"))
+            return replies
+
+        replies = [reply for some in callers.map(keep_asking, range(8)) for reply in some]
+    p99, unread = quantiles(pings.result(), n=100)[98], sum(reply.count("snippet only") for reply in replies)
+    report.check(f"ping at the 99th percentile: {p99:.1f} ms over {len(pings.result())} pings (target 25)", p99 < 25)
+    report.note(
+        f"during {len(replies)} research calls, 8 at a time, on pages of {len(page) // 1000} kB; {unread} unread"
+    )
+
+
+if __name__ == "__main__":
+    results = Report()
+    compare(results, sys.argv[1])
+    ping_under_load(results)
+    sys.exit(results.missed)
