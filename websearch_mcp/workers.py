@@ -9,6 +9,7 @@ from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar, cast
 
 from websearch_mcp.cache import discard
@@ -36,13 +37,14 @@ class Job:
 async def exchange(process: Process, call: object) -> object:
     """Each message is a pickle after its length. `worker.py` is the other end."""
     assert process.stdin and process.stdout
-    message = memoryview(pickle.dumps(call))
+    pieces: list[bytes] = []
+    pickle.dump(call, SimpleNamespace(write=pieces.append), protocol=5)  # Unlike dumps, this copies no large body.
     try:
-        process.stdin.write(len(message).to_bytes(8))
-        for start in range(0, len(message), CHUNK):
-            process.stdin.write(message[start : start + CHUNK])
-            await process.stdin.drain()
-        del message
+        process.stdin.write(sum(map(len, pieces)).to_bytes(8))
+        for piece in pieces:
+            for start in range(0, len(piece), CHUNK):
+                process.stdin.write(piece[start : start + CHUNK])
+                await process.stdin.drain()
         length = int.from_bytes(await process.stdout.readexactly(8))
         return pickle.loads(await process.stdout.readexactly(length))
     except (OSError, EOFError, RuntimeError):  # The last is how uvloop reports a closed pipe.

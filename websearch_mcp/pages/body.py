@@ -2,7 +2,7 @@
 
 import asyncio
 
-LARGE_BYTES = 1_500_000
+LARGE_BYTES = 1_000_000
 
 
 class Body:
