@@ -1,6 +1,7 @@
 """web_search: titles, addresses and snippets."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -32,6 +33,7 @@ def defaults(settings: Settings) -> dict[str, object]:
     return {"max_results": count, "region": settings.region, "safesearch": settings.safesearch}
 
 
+@lru_cache(maxsize=256)  # Escaping is most of what a cached search costs.
 def render_hit(number: int, hit: Hit, length: int = HIT_LENGTH) -> str:
     about = ", ".join(str(part) for part in (hit.source, hit.date) if part)
     heading = f"{number}. {link(hit.title, hit.url)}" + (f" ({inert(about)})" if about else "")
