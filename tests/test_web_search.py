@@ -49,6 +49,11 @@ def test_nothing_from_a_hit_can_break_out_of_its_link(server, web):
     )
 
 
+def test_a_line_break_in_an_address_is_dropped_as_a_browser_drops_it(server, web):
+    web.add(DUCKDUCKGO, duckduckgo([Hit("Broken", "https:\n//site.test/a\tb")]))
+    assert "[Broken](https://site.test/ab)" in server.text("web_search", query="a")
+
+
 def test_five_wordy_hits_take_about_2000_characters(server, web):
     web.add(DUCKDUCKGO, duckduckgo([Hit("title " * 50, hit.url + "/long" * 15, "word " * 500) for hit in hits()]))
     assert len(server.text("web_search", query="x")) <= 2000

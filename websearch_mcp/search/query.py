@@ -44,7 +44,7 @@ def make_hit(
     title: str | None, url: str | None, snippet: str | None, date: str | None = None, source: str | None = None
 ) -> Hit | None:
     """A hit from an engine's raw fields, unless it leads nowhere that we could read."""
-    url = INVISIBLE.sub("", url or "").strip()
+    url = re.sub(r"[\t\r\n]", "", INVISIBLE.sub("", url or "")).strip()  # As browsers and urlsplit read it.
     try:
         parts = urlsplit(url)
     except ValueError:
