@@ -1,0 +1,74 @@
+"""The manual cannot drift from the code."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from datetime import date
+from importlib import import_module
+
+import pytest
+
+from mcp_http_sse_server import create_app
+from tests.engines import DUCKDUCKGO, duckduckgo, hits
+from tests.harness import ROOT
+from websearch_mcp.clients import CLIENTS
+from websearch_mcp.protocol.dispatcher import Dispatcher
+from websearch_mcp.search.chain import PROVIDERS
+from websearch_mcp.settings import NETWORK_VARIABLES, UNPREFIXED, VARIABLES, Settings
+from websearch_mcp.tools.catalog import CATALOG
+from websearch_mcp.tools.toolbox import Toolbox
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def read(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def unmentioned(names, text):
+    return [name for name in names if f"`{name}`" not in text]
+
+
+def test_every_setting_provider_and_client_is_explained():
+    assert unmentioned([*VARIABLES, *NETWORK_VARIABLES, *PROVIDERS], read("docs/configuration.md")) == []
+    assert unmentioned(CLIENTS, read("docs/clients.md")) == []
+
+
+def test_the_example_file_has_every_setting_with_a_value_that_works():
+    examples = dict(re.findall(r"(?m)^#(\w+)=(.*)", read(".env.example")))
+    assert examples.keys() == VARIABLES.keys() - set(UNPREFIXED)
+    assert list(Toolbox(Settings.read(examples)).tools)[:3] == ["web_search", "fetch_page", "research"]
+
+
+@pytest.mark.parametrize("name", CATALOG)
+def test_every_tool_is_explained_with_its_arguments(name):
+    [entry] = re.findall(rf"(?m)^\| `{name}` .*|^## `{name}`\n(?:(?!## ).*\n)*", read("docs/tools.md"))
+    assert unmentioned(import_module(f"websearch_mcp.tools.{name}").TOOL.arguments.model_fields, entry) == []
+
+
+def test_every_route_is_explained():
+    routes = create_app(Dispatcher(Toolbox(Settings()))).routes
+    names = [f"{method} {route.path.rstrip('/') or '/'}" for route in routes for method in route.methods - {"HEAD"}]
+    assert unmentioned(names, read("docs/http-api.md")) == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_names_only_settings_targets_and_places_that_exist(page):
+    text = read(page)
+    assert set(re.findall(r"\bMCP_[A-Z_]+", text)) <= VARIABLES.keys()
+    assert set(re.findall(r"`make ([a-z-]+)", text)) <= set(re.findall(r"(?m)^([a-z-]+):", read("Makefile")))
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        headings = re.findall(r"(?m)^#+ (.*)", read(page.parent / (path or page.name)))
+        assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
+def test_the_readmes_curl_call_prints_what_the_readme_shows(server, web):
+    web.add(DUCKDUCKGO, duckduckgo(hits(2)))
+    command, shown = re.search(r"(?s)```sh\n(curl .*?)\n```.*?```\n(.*?)```", read("README.md")).groups()
+    words = shlex.split(command.replace(":8000", f":{server.base_url.port}"))
+    printed = subprocess.run(words, capture_output=True, text=True, timeout=30, check=True).stdout
+    assert (
+        printed.replace(": heartbeat\n\n", "").strip() == re.sub(r"\d{4}-\d\d-\d\d", str(date.today()), shown).strip()
+    )
