@@ -2,13 +2,15 @@ import base64
 import json
 import re
 import subprocess
+from contextlib import suppress
 from html import unescape
 from urllib.parse import parse_qs, urlsplit
 
+import httpx
 import pytest
 
 from tests import engines
-from tests.harness import ROOT, environment, free_port, launched, request, run
+from tests.harness import ROOT, environment, free_port, launched, request, run, wait_until
 from tests.house import TOKEN, House
 from tests.pdfs import pdf
 from tests.web import Reply
@@ -52,6 +54,21 @@ def test_a_bad_setting_stops_the_start_with_one_line(web, settings, words):
     done = run(web, **settings)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert words in done.stderr
+
+
+def test_in_development_an_edit_restarts_the_server_and_a_stop_leaves_none_behind(web, tmp_path):
+    (saved := tmp_path / ".env").write_text("MCP_APP_NAME=before")
+    with launched(web, cwd=tmp_path, MCP_ENVIRONMENT="development", MCP_PORT=free_port()) as server:
+
+        def name():
+            with suppress(httpx.TransportError):
+                return server.get("/health").json()["name"]
+
+        assert name() == "before"
+        saved.write_text("MCP_APP_NAME=after")
+        wait_until(lambda: name() == "after")
+        server.process.terminate()
+        wait_until(lambda: name() is None)
 
 
 def test_call_prints_what_a_model_would_see_or_the_data(server, web):
