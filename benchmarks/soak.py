@@ -94,17 +94,19 @@ def one_round(url: str, number: int) -> Counter[str]:
         return Counter(outcome for outcomes in pool.map(one_client, range(CLIENTS)) for outcome in outcomes)
 
 
-def at_rest(server: Client) -> dict[str, int]:
+def at_rest(server: Client, web: Web) -> dict[str, int]:
     """The counts after a pause and one more call, which is when idle threads are let go."""
     time.sleep(15)
     server.call("fetch_page", url=f"https://site.test/{time.time()}")
     time.sleep(2)
     process = psutil.Process(server.process.pid)
     process.send_signal(SIGUSR1)
+    outward = sum(web.port in each.raddr for each in process.net_connections("tcp"))
     return {
         "tasks": int(server.process.stdout.readline()),
         "threads": process.num_threads(),
-        "sockets": len(process.net_connections("all")),
+        "sockets to the web": outward,
+        "other sockets": len(process.net_connections("all")) - outward,
         "processes": len(process.children()),
     }
 
@@ -116,7 +118,7 @@ def main() -> int:
         with launched(web, program=[sys.executable, "-c", COUNTING], **SETTINGS) as server:
             process = psutil.Process(server.process.pid)
             one_round(server.url, -1)
-            warm = at_rest(server)
+            warm = at_rest(server, web)
             report.note(f"warm: {megabytes(process.pid, False):.0f} MB, {megabytes(process.pid):.0f} MB with workers")
             with ThreadPoolExecutor(1) as aside:
                 for number in range(ROUNDS):
@@ -133,7 +135,7 @@ def main() -> int:
             report.check("everyone who waited got one valid reply in time", "WRONG" not in str(outcomes))
             growth = memory[-1] / memory[-4] - 1
             report.check(f"memory grew {growth:.1%} in the last 3,000 calls (under 3%)", growth < 0.03)
-            for name, count in at_rest(server).items():
+            for name, count in at_rest(server, web).items():
                 report.check(f"{name}: {count}, and {warm[name]} after warm-up", count <= warm[name])
             time.sleep(IDLE_SECONDS + 5)
             report.check(f"idle, {len(process.children())} workers are left", not process.children())

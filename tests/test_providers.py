@@ -1,3 +1,5 @@
+import gc
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -5,7 +7,7 @@ import pytest
 from tests import engines
 from tests.engines import BLOCKED, BRAVE, DUCKDUCKGO, YAHOO, brave, duckduckgo, hits, yahoo
 from tests.harness import tool_call, wait_until
-from tests.web import STALL, Held, Reply, as_json, redirect
+from tests.web import STALL, Held, Reply, as_json, redirect, trickle
 
 SEARXNG, TAVILY = "http://searx.test/search", "https://api.tavily.com/search"
 ROWS = {"results": [{"url": "https://a.test/", "title": "A", "content": None, "publishedDate": "2025-01-02T03:04:05"}]}
@@ -106,6 +108,23 @@ def test_a_stalled_provider_leaves_time_for_the_next(serve, web):
     web.add(BRAVE, brave())
     server = serve(MCP_REQUEST_TIMEOUT=3, MCP_SEARCH_PROVIDERS="duckduckgo,brave")
     assert "Results from Brave." in server.text("web_search", query="x")
+
+
+def test_a_reply_that_ddgs_gave_up_on_is_closed_without_a_garbage_collection(serve, web, request):
+    def endless():
+        try:
+            yield from trickle()
+        finally:
+            closed.set()
+
+    closed, server = threading.Event(), serve(MCP_SEARCH_PROVIDERS="brave", MCP_SEARCH_TIMEOUT=1, MCP_CACHE_TTL=0)
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    web.add(BRAVE, Reply(endless()))
+    assert "in time" in server.error("web_search", query="x")
+    # Its HTTP client closes connections only while it serves another request.
+    web.add(BRAVE, brave())
+    wait_until(lambda: server.text("web_search", query="y") and closed.wait(0.2), seconds=8)
 
 
 def test_ddgs_finding_nothing_fails_over_and_cools_down_after_three_in_a_row(serve, web):

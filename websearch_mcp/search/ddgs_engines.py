@@ -1,6 +1,7 @@
 """The engines that we reach through the public API of `ddgs`: https://pypi.org/project/ddgs/"""
 
 import math
+import traceback
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -52,29 +53,33 @@ class Engine(Provider):
 
     async def search(self, query: Query, after: Batch | None) -> Batch:
         client = await self._clients[query.safesearch].get()
+        rows = await in_thread(self._ask, client, query, page_after(after))
+        if hits := distinct(map(parse_row, rows)):
+            return Batch(hits, page_after(after), has_more=True)
+        raise Inconclusive(self.label, "gave nothing usable, which may be a block")
+
+    def _ask(self, client: "DDGS", query: Query, page: int) -> list[dict[str, Any]]:
         import primp
         from ddgs.exceptions import DDGSException
 
         try:
-            rows = await in_thread(
-                client.news if query.news else client.text,
+            return (client.news if query.news else client.text)(
                 query.literal("!"),
                 backend=self.label.lower(),
                 region=query.region,
                 safesearch=SAFESEARCH[query.safesearch],
                 timelimit=query.timelimit,
-                page=page_after(after),
+                page=page,
                 max_results=None,
             )
         except DDGSException as error:
             # ddgs hands on an engine's exception as the argument of its own.
             for cause in causes(error.args[0] if isinstance(error.args[0], Exception) else error):
                 if isinstance(cause, primp.PrimpError):
+                    # These frames are in a cycle, and would keep the reply's socket until a garbage collection.
+                    traceback.clear_frames(cause.__traceback__)
                     raise network_error(self.label, cause) from None
-            rows = []
-        if hits := distinct(map(parse_row, rows)):
-            return Batch(hits, page_after(after), has_more=True)
-        raise Inconclusive(self.label, "gave nothing usable, which may be a block")
+            return []
 
 
 class Brave(Engine):
