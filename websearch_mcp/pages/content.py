@@ -172,4 +172,5 @@ def choose_main(root: Element, everything: list[Block]) -> set[Block]:
             if frame in block.path and block.kind in ("code", "table") and block.unlinked > block.linked
         ]
         rest += [block for block in blocks if not posts.isdisjoint(block.path)]
-    return {*article, *(block for block in rest if squash(block.plain) and not is_caption(block))} or set(blocks)
+    added = [block for block in set(rest).difference(article) if squash(block.plain) and not is_caption(block)]
+    return {*article, *added} or set(blocks)
