@@ -10,7 +10,7 @@ from html import escape
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.stage import Report, rows, stand_in
+from benchmarks.stage import Report, rows, staged
 from tests import engines
 from tests.harness import launched
 from tests.prose import as_html
@@ -45,21 +45,24 @@ def main(folder: Path) -> int:
         return Reply(as_html(map(escape, texts[name].splitlines())))
 
     found: dict[str, list[list[bool]]] = defaultdict(list)
-    with stand_in() as web, launched(web) as usual, launched(web, MCP_RESEARCH_LENGTH=2000) as short:
+    with (
+        staged() as (web, usual),
+        launched(web, MCP_RESEARCH_LENGTH=2000) as short,
+        launched(web, MCP_MAX_CONTENT_LENGTH=10**8) as whole,
+    ):
         web.add("https://site.test/", lambda request: page(request.target[1:]))
         content = cache(lambda url: whole.data("fetch_page", url=url)["content"])
-        with launched(web, MCP_MAX_CONTENT_LENGTH=10**8) as whole:
-            for row in rows(folder / "questions.jsonl.gz"):
-                # Titles and snippets say nothing, so that only the pages can give the answer.
-                urls, question = [f"https://site.test/{name}" for name in row["pages"]], row["question"]
-                web.add(engines.DUCKDUCKGO, engines.duckduckgo([engines.Hit("A page", url, "") for url in urls]))
-                replies = [server.text("research", query=question, depth=5) for server in (usual, short)]
-                if len(replies[0]) > 4000 or len(replies[1]) > 2000:
-                    sys.exit(f"A reply is over its budget: {question}")
-                replies.append("\n".join(content(url)[:TOP] for url in urls))
-                replies.append("\n".join(best_stretch(content(url), question, words) for url in urls))
-                hits = [any(metrics["contains"](reply, answer) for answer in row["answers"]) for reply in replies]
-                found[row["set"]].append(hits)
+        for row in rows(folder / "questions.jsonl.gz"):
+            # Titles and snippets say nothing, so that only the pages can give the answer.
+            urls, question = [f"https://site.test/{name}" for name in row["pages"]], row["question"]
+            web.add(engines.DUCKDUCKGO, engines.duckduckgo([engines.Hit("A page", url, "") for url in urls]))
+            replies = [server.text("research", query=question, depth=5) for server in (usual, short)]
+            if len(replies[0]) > 4000 or len(replies[1]) > 2000:
+                sys.exit(f"A reply is over its budget: {question}")
+            replies.append("\n".join(content(url)[:TOP] for url in urls))
+            replies.append("\n".join(best_stretch(content(url), question, words) for url in urls))
+            hits = [any(metrics["contains"](reply, answer) for answer in row["answers"]) for reply in replies]
+            found[row["set"]].append(hits)
 
     report = Report()
     report.note(f"{'set':9} {'questions':>9} {'at 4,000':>13} {'at 2,000':>13} {'tops':>6} {'stretches':>9}")

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from itertools import repeat
 from subprocess import PIPE, Popen
 
@@ -88,13 +89,11 @@ def cases(web: Web, server: Client) -> Iterator[Case]:
     yield "256 legacy streams", lambda: hold_streams(256), "256 served, 0 refused"
     yield "800 legacy streams", lambda: hold_streams(800), "256 served, 544 refused"
     yield "an endless page", lambda: fetch(Reply(repeat(text * 100))), "over 10 MB"
-    for name, reply, words in [
-        ("a bomb of 1 GB", bomb(1000), "over 10 MB"),
-        ("a bomb of 1 GB, packed twice", bomb(1000, layers=2), "over 10 MB"),
-        ("a PDF bomb of 1 GB", bomb(1000, start=b"%PDF-"), "over 30 MB"),
-    ]:
-        yield name, lambda reply=reply: fetch(reply), words
-    yield "32 bombs at once", lambda reply=bomb(100): fetch(reply, times=32), "over 10 MB"  # noqa: B008
+    # With partial, a bomb is packed before its case is timed.
+    yield "a bomb of 1 GB", partial(fetch, bomb(1000)), "over 10 MB"
+    yield "a bomb of 1 GB, packed twice", partial(fetch, bomb(1000, layers=2)), "over 10 MB"
+    yield "a PDF bomb of 1 GB", partial(fetch, bomb(1000, start=b"%PDF-")), "over 30 MB"
+    yield "32 bombs at once", partial(fetch, bomb(100), times=32), "over 10 MB"
     yield "a page of 9.9 MB", lambda: fetch(Reply(text * (9_900_000 // len(text)))), "Here."
     yield "a PDF of 29.9 MB", lambda: fetch(Reply(padded_book, type="application/pdf")), "Here."
     yield "a page nested 100,000 deep", lambda: fetch(Reply("<p>Here.</p>" + "<div>" * 10**5)), "Here."
