@@ -18,10 +18,10 @@ from websearch_mcp.errors import ToolError
 from websearch_mcp.logs import configure_logging
 from websearch_mcp.protocol import jsonrpc
 from websearch_mcp.protocol.dispatcher import Dispatcher
-from websearch_mcp.protocol.revisions import admit
+from websearch_mcp.protocol.revisions import read_incoming
 from websearch_mcp.settings import load_settings
 from websearch_mcp.tools.toolbox import Toolbox
-from websearch_mcp.transport.access import LOOPBACK, Access
+from websearch_mcp.transport.access import LOOPBACK, AccessMiddleware
 from websearch_mcp.transport.http import accepts, json_response, read_body, while_connected
 from websearch_mcp.transport.legacy_sse import MESSAGES, LegacyStreams
 from websearch_mcp.transport.rest import rest_routes
@@ -29,11 +29,13 @@ from websearch_mcp.transport.setup_page import setup_page
 from websearch_mcp.transport.shutdown import on_stop_signal
 from websearch_mcp.transport.sse import EventStream
 
+__all__ = ["create_app", "main"]
+
 logger = logging.getLogger("websearch_mcp")
 
 
 async def refuse(request: Request, error: Exception) -> Response:
-    """Refusals are JSON, because clients cannot read a 4xx as SSE."""
+    """Turn an error into a JSON response, because clients cannot read a 4xx as SSE."""
     match error:
         case jsonrpc.RpcError():
             return json_response(error.reply(), error.status)
@@ -53,7 +55,7 @@ def create_app(dispatcher: Dispatcher | None = None) -> Starlette:
 
     async def post(request: Request) -> Response:
         # With no session ids, the ids of different clients collide, so notifications/cancelled is not acted on.
-        incoming = admit(await read_body(request, settings.request_timeout), request.headers)
+        incoming = read_incoming(await read_body(request, settings.request_timeout), request.headers)
         if not (calls := incoming.requests):
             return Response(status_code=202)
         if incoming.modern and isinstance(calls[0], jsonrpc.Request):
@@ -81,17 +83,19 @@ def create_app(dispatcher: Dispatcher | None = None) -> Starlette:
             {"status": "ok", "name": settings.app_name, "version": __version__, "providers": providers}
         )
 
-    async def front_door(request: Request) -> Response:
+    async def get_root(request: Request) -> Response:
         if accepts(request, "text/event-stream"):
             return await legacy.open(request)
-        return await (setup_page(request, toolbox) if accepts(request, "text/html") else status(request))
+        if accepts(request, "text/html"):
+            return await setup_page(request, toolbox)
+        return await status(request)
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         if not settings.auth_token and settings.host not in (*LOOPBACK, "::1"):
             logger.warning("Listening beyond this machine with no MCP_AUTH_TOKEN: whoever reaches the port can use it.")
         async with aclosing(toolbox):
-            with on_stop_signal(toolbox.hurry, legacy.stop):
+            with on_stop_signal(toolbox.begin_shutdown, legacy.stop):
                 yield
 
     return Starlette(
@@ -99,13 +103,13 @@ def create_app(dispatcher: Dispatcher | None = None) -> Starlette:
             Route("/", post, methods=["POST"]),
             Route("/mcp", post, methods=["POST"]),
             Route("/mcp/", post, methods=["POST"]),
-            Route("/", front_door),
+            Route("/", get_root),
             Route("/mcp", legacy.open),
             Route(MESSAGES, legacy.post, methods=["POST"]),
             Route("/health", status),
             *rest_routes(toolbox),
         ],
-        middleware=[Middleware(Access, settings)],
+        middleware=[Middleware(AccessMiddleware, settings)],
         exception_handlers=dict.fromkeys((jsonrpc.RpcError, ToolError, HTTPException, ClientDisconnect), refuse),
         lifespan=lifespan,
     )

@@ -9,7 +9,6 @@ import re
 import sys
 import tempfile
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 
 import atheris
@@ -17,17 +16,17 @@ import atheris
 with atheris.instrument_imports(include=["websearch_mcp"]):
     from websearch_mcp.errors import BadArguments, RemoteError
     from websearch_mcp.passages import Document, best_passages
+    from websearch_mcp.passages.split import Section, split_windows
     from websearch_mcp.protocol.dispatcher import Dispatcher
     from websearch_mcp.protocol.jsonrpc import INTERNAL_ERROR, RpcError, parse
-    from websearch_mcp.protocol.revisions import admit
+    from websearch_mcp.protocol.revisions import read_incoming
     from websearch_mcp.search import duckduckgo
     from websearch_mcp.settings import Settings
-    from websearch_mcp.tools.catalog import CATALOG
+    from websearch_mcp.tools.catalog import CATALOG, load_tool
     from websearch_mcp.tools.toolbox import Toolbox
     from websearch_mcp.tools.web_search import render_hit
-    from websearch_mcp.windows import Section, split_windows
 
-    ARGUMENTS = [import_module(f"websearch_mcp.tools.{name}").TOOL.arguments for name in CATALOG]
+    ARGUMENTS = [load_tool(name).arguments for name in CATALOG]
 
 from tests import engines
 from tests.harness import MODERN, MODERN_META, request, tool_call
@@ -40,7 +39,9 @@ def envelope(data: bytes) -> None:
     """Every message is refused or answered, in JSON, and never as our own fault."""
     for headers in (None, {}, {"mcp-protocol-version": MODERN, "mcp-method": "tools/list"}):
         try:
-            replies = [RUNNER.run(DISPATCHER.answer(each, json.dumps)) for each in admit(data, headers).requests]
+            replies = [
+                RUNNER.run(DISPATCHER.answer(each, json.dumps)) for each in read_incoming(data, headers).requests
+            ]
         except RpcError as error:
             replies = [error.reply()]
         for reply in json.loads(json.dumps(replies, allow_nan=False)):

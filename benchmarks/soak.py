@@ -16,7 +16,7 @@ from benchmarks.stage import Report, heavy_page, megabytes, stand_in, timed
 from tests import engines
 from tests.harness import Client, events, launched, request, tool_call, wait_until
 from tests.web import GARBAGE, RESET, STALL, Reply, Request, Web, trickle
-from websearch_mcp.workers import IDLE_SECONDS
+from websearch_mcp.runtime.pool import IDLE_SECONDS
 
 ROUNDS, CLIENTS, CALLS_EACH = 10, 50, 20
 DEADLINE, GRACE = 8, 1

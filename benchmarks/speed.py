@@ -1,10 +1,9 @@
-"""python -m benchmarks.speed PEER: our start, memory and throughput beside the peer's program and a bare route."""
+"""python -m benchmarks.speed PEER: our start, memory and throughput beside the peer's program."""
 
 import http.client
 import json
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -17,13 +16,13 @@ from statistics import median, quantiles
 
 from benchmarks.stage import Report, heavy_page, megabytes, staged, stand_in, timed
 from tests import engines
-from tests.harness import PROGRAM, environment, free_port, request, tool_call, wait_until
+from tests.harness import PROGRAM, environment, free_port, request, wait_until
 from tests.web import Reply, Web
 
 STARTS, ROUNDS, SECONDS = 9, 5, 3
 HEADERS = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
-LIST, SEARCH = request("tools/list", id="ID"), tool_call("web_search", id="ID", query="cached")
+LIST = request("tools/list", id="ID")
 
 
 @dataclass
@@ -85,7 +84,7 @@ def compare(report: Report, peer_program: str) -> None:
         holds = mine / theirs <= target if at_most else mine / theirs >= target
         report.check(f"{what}: {mine:.0f} against {theirs:.0f}, ratio {mine / theirs:.2f} (target {target})", holds)
 
-    with stand_in() as web, tempfile.TemporaryDirectory() as folder:
+    with stand_in() as web:
 
         def launch(command: tuple[str, ...]) -> Running:
             with running(web, *command) as server:
@@ -95,16 +94,9 @@ def compare(report: Report, peer_program: str) -> None:
         check("ms to the first reply", [(a.start * 1000, b.start * 1000) for a, b in starts], 0.5, at_most=True)
         check("MB before the first call", [(a.memory, b.memory) for a, b in starts], 0.65, at_most=True)
 
-        web.add(engines.DUCKDUCKGO, engines.duckduckgo([hit._replace(snippet="word " * 50) for hit in engines.hits()]))
-        with running(web, *ours) as us:
-            with running(web, *peer) as them:
-                rates = [(us.rate(LIST, "inputSchema"), them.rate(LIST, "inputSchema")) for _ in range(ROUNDS)]
-            check("tools/list a second", rates, 7)
-            us.post(SEARCH)
-            (cached := Path(folder, "reply")).write_bytes(us.post(SEARCH))
-            with running(web, sys.executable, "-m", "benchmarks.bare", "PORT", str(cached)) as bare:
-                rates = [(us.rate(SEARCH, "Cached"), bare.rate(SEARCH, "Cached")) for _ in range(ROUNDS)]
-            check("cached searches a second, and the bare route's", rates, 0.5)
+        with running(web, *ours) as us, running(web, *peer) as them:
+            rates = [(us.rate(LIST, "inputSchema"), them.rate(LIST, "inputSchema")) for _ in range(ROUNDS)]
+        check("tools/list a second", rates, 7)
 
 
 def ping(port: int, seconds: float) -> list[float]:

@@ -34,7 +34,12 @@ def test_a_results_page_gives_its_hits(serve, web, file, provider, url, name, co
     assert (len(hits), hits[0]["url"][: len(first)]) == (count, first)
     assert not [hit for hit in hits if provider in hit["url"].split("/")[2]]
     assert len(server.text("web_search", query="x")) < 2100
-    assert "vqd" in web.requests[1].params or "results" not in name
+
+
+def test_the_next_page_is_asked_for_with_the_page_s_own_form(serve, web, file):
+    web.add(engines.DUCKDUCKGO, file("captures/ddg_html_results.html"))
+    serve(MCP_MAX_NUM_RESULTS=20).text("web_search", query="x", all_results=True)
+    assert ["vqd" in request.params for request in web.requests] == [False, True]
 
 
 def test_the_challenge_is_a_block(serve, web, file):

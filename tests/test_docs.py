@@ -5,19 +5,18 @@ import shlex
 import shutil
 import subprocess
 from datetime import date
-from importlib import import_module
 
 import pytest
 
 from mcp_http_sse_server import create_app
 from tests.engines import DUCKDUCKGO, duckduckgo, hits
 from tests.harness import ROOT
-from websearch_mcp.clients import CLIENTS
 from websearch_mcp.protocol.dispatcher import Dispatcher
 from websearch_mcp.search.chain import PROVIDERS
 from websearch_mcp.settings import NETWORK_VARIABLES, UNPREFIXED, VARIABLES, Settings
-from websearch_mcp.tools.catalog import CATALOG
+from websearch_mcp.tools.catalog import CATALOG, load_tool
 from websearch_mcp.tools.toolbox import Toolbox
+from websearch_mcp.transport.clients import CLIENTS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -44,7 +43,7 @@ def test_the_example_file_has_every_setting_with_a_value_that_works():
 @pytest.mark.parametrize("name", CATALOG)
 def test_every_tool_is_explained_with_its_arguments(name):
     [entry] = re.findall(rf"(?m)^\| `{name}` .*|^## `{name}`\n(?:(?!## ).*\n)*", read("docs/tools.md"))
-    assert unmentioned(import_module(f"websearch_mcp.tools.{name}").TOOL.arguments.model_fields, entry) == []
+    assert unmentioned(load_tool(name).arguments.model_fields, entry) == []
 
 
 def test_every_route_is_explained():

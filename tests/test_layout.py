@@ -4,25 +4,42 @@ import ast
 
 from tests.harness import ROOT
 
-# A part imports only from rows below its own. Whatever is not named here is the last row.
-ROWS = [["cli"], ["transport"], ["protocol"], ["tools"], ["search", "pages", "services"]]
+# A folder imports only from the rows below its own. The modules at the top of the package are the last row.
+ROWS = [["cli"], ["transport"], ["protocol"], ["home"], ["tools"], ["search", "pages"], ["passages"], ["runtime"]]
 RANKS = {part: rank for rank, row in enumerate(ROWS) for part in row}
+RELEASED_PATHS = {"api", "windows"}  # These only re-export names that have moved.
+PACKAGE = ROOT / "websearch_mcp"
 
 
 def imports():
-    for path in (ROOT / "websearch_mcp").rglob("*.py"):
-        part = path.relative_to(ROOT).parts[1]
+    """Yield each folder or top module, with each dotted name that it imports."""
+    for path in PACKAGE.rglob("*.py"):
+        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
                 yield from ((part, (prefix + alias.name).split(".")) for alias in node.names)
 
 
-def test_a_part_imports_only_from_the_rows_below_it():
+def importers(package):
+    return {part for part, name in imports() if name[0] == package}
+
+
+def test_every_folder_has_a_row_and_a_folder_of_tests():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == RANKS.keys()
+    assert RANKS.keys() <= {path.parent.name for path in (ROOT / "tests").glob("*/test_*.py")}
+
+
+def test_a_folder_imports_only_from_the_rows_below_it():
     between = {(part, name[1]) for part, name in imports() if name[0] == "websearch_mcp" and name[1] != part}
-    assert ("cli", "transport") in between
-    assert {(part, other) for part, other in between if other in RANKS and RANKS[other] <= RANKS.get(part, 9)} == set()
+    upward = {(part, other) for part, other in between if other in RANKS and RANKS[other] <= RANKS.get(part, len(ROWS))}
+    assert upward == {("api", "runtime"), ("windows", "passages")}
+    assert RELEASED_PATHS.isdisjoint(other for _, other in between)
 
 
-def test_only_the_transports_know_starlette_and_nothing_knows_the_app():
-    assert {part for part, name in imports() if name[0] in ("starlette", "mcp_http_sse_server")} == {"transport"}
+def test_only_the_transports_import_starlette():
+    assert importers("starlette") == {"transport"}
+
+
+def test_nothing_imports_the_app():
+    assert importers("mcp_http_sse_server") == set()

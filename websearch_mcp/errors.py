@@ -1,19 +1,34 @@
-"""Every error here has text that is meant for the user, or for their model."""
+"""The errors. The text of each is meant for the user, or for their model."""
+
+from typing import Any, Self, TypeVar
+
+__all__ = ["Blocked", "RemoteError", "SettingsError", "ToolError"]
+
+Error = TypeVar("Error", bound="ToolError")
 
 
 class SettingsError(Exception):
     """The server cannot start as it is configured."""
 
 
+def restore(kind: type[Error], text: str, attributes: dict[str, Any]) -> Error:
+    """Build an error without calling its `__init__`, whose arguments differ from class to class."""
+    error = kind.__new__(kind, text)
+    vars(error).update(attributes)
+    return error
+
+
 class ToolError(Exception):
-    """A call failed. `status` is what the REST routes answer with."""
+    """A call failed. `status` is the HTTP status that the REST routes answer with."""
 
     status = 500
 
-    def reworded(self, text: str) -> "ToolError":
-        error = ToolError(text)
-        error.status = self.status
-        return error
+    def reworded(self, text: str) -> Self:
+        """Return a copy with the same type and attributes, and this text."""
+        return restore(type(self), text, vars(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore, (type(self), str(self), vars(self))
 
 
 class BadArguments(ToolError):
@@ -37,23 +52,21 @@ class Overdue(ToolError):
 
 
 class WorkerFailed(ToolError):
-    """A job crashed its worker, or raised something that is not meant for a user. The argument is for the log."""
+    """A job crashed its worker, or raised something that is not meant for a user. `detail` is for the log."""
 
-    def __str__(self) -> str:
-        return "The process that reads pages failed. Try again, or use another source."
+    def __init__(self, detail: str) -> None:
+        super().__init__("The process that reads pages failed. Try again, or use another source.")
+        self.detail = detail
 
 
 class RemoteError(ToolError):
-    """A site or service failed. The parts are kept, so that several failures can be told in one sentence."""
+    """A site or service failed. The parts are kept, so that one sentence can report several failures."""
 
     status = 502
 
     def __init__(self, who: str, cause: str, advice: str = "") -> None:
-        super().__init__(who, cause, advice)
+        super().__init__(f"{who} {cause}; {advice}." if advice else f"{who} {cause}.")
         self.who, self.cause, self.advice = who, cause, advice
-
-    def __str__(self) -> str:
-        return f"{self.who} {self.cause}; {self.advice}." if self.advice else f"{self.who} {self.cause}."
 
 
 class Unreachable(RemoteError):
@@ -76,8 +89,12 @@ class Unreadable(RemoteError):
     status = 422
 
 
+class UnsupportedFormat(Unreadable):
+    """A download is an image, an archive or another kind of file that we do not read."""
+
+
 class Blocked(RemoteError):
-    """An engine turned us away, and asking again would make it worse."""
+    """A service refuses our requests for now, and asking again would lengthen the block."""
 
     status = 429
     retry_after: float | None = None

@@ -80,7 +80,7 @@ def read_safesearch(value: object) -> SafeSearch:
 
 
 def read_timelimit(value: object) -> TimeLimit | None:
-    """The shortest limit that covers the period."""
+    """Return the shortest limit that covers the period."""
     text = re.sub(r"[\s_-]", "", str(value).lower())
     if text in FALSE | {"all", "any", "alltime", "anytime"}:
         return None

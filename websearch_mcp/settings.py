@@ -16,6 +16,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from websearch_mcp.errors import SettingsError
 from websearch_mcp.filters import WORLD, SafeSearch, read_region, read_safesearch
 
+__all__ = ["Settings", "load_settings"]
+
 UNPREFIXED = (
     "PORT",
     "DEFAULT_NUM_RESULTS",
@@ -33,7 +35,7 @@ def split_list(value: str) -> list[str]:
     return re.findall(r"""[^\s,;"']+""", value)
 
 
-def check_url(value: str) -> str:
+def read_service_url(value: str) -> str:
     url = value if "://" in value else f"http://{value}"
     parts = urlsplit(url)
     try:
@@ -51,8 +53,8 @@ def check_secret(value: str) -> str:
     return value
 
 
-def check_place(entry: str) -> str:
-    """One private place that may be read: a host, a host and port, or a range."""
+def check_allowed_host(entry: str) -> str:
+    """Check one entry of MCP_FETCH_ALLOW_HOSTS: a host, a host and port, or a range."""
     try:
         return str(ip_network(entry, strict=False))
     except ValueError:
@@ -80,14 +82,16 @@ Seconds = Annotated[
 ]
 Timeout = Annotated[Seconds, Field(gt=0)]
 Names = Annotated[tuple[str, ...], BeforeValidator(split_list), Lower]
-Places = Annotated[tuple[Annotated[str, AfterValidator(check_place)], ...], BeforeValidator(split_list), Lower]
-Url = Annotated[str, AfterValidator(check_url), Field(repr=False)]
+AllowedHosts = Annotated[
+    tuple[Annotated[str, AfterValidator(check_allowed_host)], ...], BeforeValidator(split_list), Lower
+]
+Url = Annotated[str, AfterValidator(read_service_url), Field(repr=False)]
 Secret = Annotated[str, AfterValidator(check_secret), Field(repr=False)]
 LogLevel = Annotated[Literal["", "debug", "info", "warning", "error", "critical"], Lower]
 
 
 class Settings(BaseModel):
-    """Built from variables as text: `Settings.read({"MCP_PORT": "9000"})`. docs/configuration.md explains each."""
+    """The settings, built from text: `Settings.read({"MCP_PORT": "9000"})`. docs/configuration.md explains each."""
 
     model_config = ConfigDict(frozen=True, alias_generator=lambda name: f"MCP_{name.upper()}")
 
@@ -102,7 +106,7 @@ class Settings(BaseModel):
     auth_token: Secret = ""
     allowed_hosts: Names = ()
     allowed_origins: Names = ()
-    fetch_allow_hosts: Places = ()
+    fetch_allow_hosts: AllowedHosts = ()
 
     request_timeout: Timeout = 25
     search_timeout: Timeout = 10
@@ -139,7 +143,7 @@ class Settings(BaseModel):
 
     @classmethod
     def read(cls, *sources: Mapping[str, str]) -> "Settings":
-        """The first source that has a value wins."""
+        """Build the settings from variables. The first source that has a value wins."""
         values: dict[str, Any] = {}
         called: dict[str, str] = {}
         for source in sources:
@@ -158,12 +162,12 @@ class Settings(BaseModel):
 
     @property
     def address(self) -> str:
-        """Where a client on this machine finds us. An address such as 0.0.0.0 can be listened on but not visited."""
+        """The URL for a client on this machine. An address such as 0.0.0.0 can be listened on but not visited."""
         host = {"0.0.0.0": "127.0.0.1", "localhost": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
         return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
 
     def redact(self, text: str) -> str:
-        """For text that an outside service or a library wrote, and that may repeat what we sent."""
+        """Replace our secrets in text that a service or a library wrote, which may repeat what we sent."""
         urls = (self.searxng_url, self.ha_url, self.qdrant_url, self.embedding_url)
         passwords = [urlsplit(url).password for url in urls]
         keys = [self.auth_token, self.tavily_api_key, self.ha_token, self.qdrant_api_key, self.embedding_api_key]

@@ -1,4 +1,4 @@
-"""Making text from users and the web safe to show on a line, in a link or in an error."""
+"""Makes text from users and the web safe to show on a line, in a link or in an error."""
 
 import re
 from datetime import date
@@ -26,7 +26,7 @@ def one_line(text: str) -> str:
 
 
 def clip(text: str, length: int) -> str:
-    """At most `length` characters, ending at a word where the script has words."""
+    """Shorten to at most `length` characters, ending at a word where the script has words."""
     if len(text) <= length:
         return text
     kept = text[: length - 1]
@@ -35,7 +35,7 @@ def clip(text: str, length: int) -> str:
 
 
 def quoted(value: object) -> str:
-    """Someone's input, short and flat enough to repeat in an error."""
+    """Quote someone's input on one short line, for an error."""
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "an object"
     return f'"{clip(one_line(CREDENTIALS.sub("…@", str(value)[:200])), 60)}"'
@@ -51,7 +51,7 @@ def bare_url(url: str) -> str:
 
 
 def link(title: str, url: str) -> str:
-    """A Markdown link that neither its title nor its address can break out of."""
+    """Write a Markdown link that neither its title nor its address can break out of."""
     target = bare_url(url)
     if not BALANCED.fullmatch(target):
         target = target.replace("(", "%28").replace(")", "%29")

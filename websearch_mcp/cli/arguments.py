@@ -12,12 +12,12 @@ from websearch_mcp.cli.call import call
 from websearch_mcp.cli.config import print_config
 from websearch_mcp.cli.doctor import doctor
 from websearch_mcp.cli.serve import AppFactory, serve_http, serve_with_reload
-from websearch_mcp.clients import CLIENTS
 from websearch_mcp.errors import SettingsError
 from websearch_mcp.logs import configure_logging
 from websearch_mcp.protocol.dispatcher import Dispatcher
 from websearch_mcp.settings import find_env_file, load_settings
 from websearch_mcp.tools.toolbox import Toolbox
+from websearch_mcp.transport.clients import CLIENTS
 from websearch_mcp.transport.stdio import serve_stdio
 
 

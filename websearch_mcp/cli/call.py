@@ -12,7 +12,7 @@ from websearch_mcp.tools.toolbox import Toolbox
 
 
 def read_pairs(words: list[str]) -> dict[str, str]:
-    """A word with no name before it goes on with the last value, so that query=rust async needs no quotes."""
+    """Parse name=value words. A word with no name extends the last value, so query=rust async needs no quotes."""
     arguments: dict[str, str] = {}
     name = ""
     for word in words:

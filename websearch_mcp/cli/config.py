@@ -3,12 +3,12 @@
 import sys
 from pathlib import Path
 
-from websearch_mcp.clients import CLIENTS, TOKEN, Server, configuration
 from websearch_mcp.settings import Settings
+from websearch_mcp.transport.clients import CLIENTS, TOKEN, Server, configuration
 
 
 def stdio_command(env_file: Path | None) -> list[str]:
-    """All absolute, because a desktop app starts it from another folder and with a short PATH."""
+    """Return the command with absolute paths, since a desktop app has another folder and a short PATH."""
     program = Path(__file__).parents[2] / "mcp_http_sse_server.py"
     return [sys.executable, str(program), "--stdio", *(["--env-file", str(env_file)] if env_file else [])]
 

@@ -11,7 +11,7 @@ from importlib.metadata import version
 from urllib.request import getproxies
 
 from websearch_mcp import __version__
-from websearch_mcp.errors import ToolError
+from websearch_mcp.errors import ToolError, Unreachable, UnsupportedFormat
 from websearch_mcp.search.query import Query
 from websearch_mcp.tools.findings import Findings
 from websearch_mcp.tools.tool import Reply
@@ -28,14 +28,14 @@ class Case:
     tool: str
     label: str
     arguments: dict[str, object] = field(default_factory=dict)
-    refusals: tuple[str, ...] = ()  # For a case that is meant to fail: the error must say one of these.
+    refusal: type[ToolError] | None = None  # The error of a case that is meant to fail.
 
 
 CASES = [
     Case("fetch_page", "a page", {"url": "https://example.com/"}),
     Case("fetch_page", "a PDF", {"url": PDF}),
-    Case("fetch_page", "an unknown host", {"url": "https://no-such-host.invalid/"}, ("unknown host", "the proxy")),
-    Case("fetch_page", "an image", {"url": IMAGE}, ("an image",)),
+    Case("fetch_page", "an unknown host", {"url": "https://no-such-host.invalid/"}, Unreachable),
+    Case("fetch_page", "an image", {"url": IMAGE}, UnsupportedFormat),
     Case("research", "a question", {"query": "how tall is the Eiffel Tower"}),
     Case("weather_forecast", "Open-Meteo", {"city": "Berlin", "days": 1}),
     Case("bundesliga_table", "OpenLigaDB"),
@@ -48,7 +48,7 @@ CASES = [
 
 
 def shortcoming(reply: Reply) -> str | None:
-    """A reply can be honest and still show that something is broken."""
+    """Return what is wrong with a reply that is not an error, if anything is."""
     if isinstance(reply, Findings) and not reply.results:
         return NO_RESULTS
     if isinstance(reply, Findings) and all(source.unread for source in reply.results):
@@ -66,8 +66,9 @@ async def find_problem(case: Case, toolbox: Toolbox) -> str | None:
             )
         reply = await toolbox.call(case.tool, case.arguments)
     except ToolError as error:
-        return None if any(words in str(error) for words in case.refusals) else settings.redact(str(error))
-    return NOT_REFUSED if case.refusals else shortcoming(reply)
+        expected = case.refusal and isinstance(error, case.refusal)
+        return None if expected else settings.redact(str(error))
+    return NOT_REFUSED if case.refusal else shortcoming(reply)
 
 
 async def doctor(toolbox: Toolbox) -> int:
@@ -84,7 +85,7 @@ async def doctor(toolbox: Toolbox) -> int:
         for case in cases:
             started = time.monotonic()
             problem = await find_problem(case, toolbox)
-            label = f"{case.tool}: {case.label}" + ", which should be refused" * bool(case.refusals)
+            label = f"{case.tool}: {case.label}" + ", which should be refused" * bool(case.refusal)
             milliseconds = (time.monotonic() - started) * 1000
             print(f"{'FAIL' if problem else 'ok':4} {milliseconds:6.0f} ms  {label}. {problem or ''}".rstrip())
             passed.setdefault(case.tool, []).append(problem is None)

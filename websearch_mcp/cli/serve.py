@@ -1,4 +1,4 @@
-"""Serving HTTP."""
+"""Serves HTTP."""
 
 import errno
 import os
@@ -12,13 +12,13 @@ from websearch_mcp.errors import SettingsError
 from websearch_mcp.protocol.dispatcher import Dispatcher
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import quoted
-from websearch_mcp.tools.toolbox import LAST_SECONDS, Toolbox
+from websearch_mcp.tools.toolbox import SHUTDOWN_SECONDS, Toolbox
 
 AppFactory = Callable[[Dispatcher], Any]
 
 
 def listen(settings: Settings) -> socket.socket:
-    """Bound here and not by uvicorn, so that a failure is one line and the banner can be true."""
+    """Bind the socket. uvicorn does not, so that a failure is one line and the banner has the real port."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         listener = socket.create_server((settings.host, settings.port), family=family, backlog=2048)
@@ -47,7 +47,7 @@ def serve_http(toolbox: Toolbox, create_app: AppFactory) -> None:
         proxy_headers=False,
         ws="none",
         timeout_keep_alive=75,  # Longer than clients and load balancers keep theirs, so that they close first.
-        timeout_graceful_shutdown=int(LAST_SECONDS) + 1,
+        timeout_graceful_shutdown=int(SHUTDOWN_SECONDS) + 1,
     )
     print(
         f"{toolbox.settings.app_name} {__version__} is at {address}\n"
@@ -58,7 +58,7 @@ def serve_http(toolbox: Toolbox, create_app: AppFactory) -> None:
 
 
 def serve_with_reload(env_file: Path | None) -> None:
-    """Restarts the whole process: on Windows, uvicorn's own reloader picks a loop that cannot start workers."""
+    """Restart the process on every edit. On Windows, uvicorn's own reloader picks a loop that cannot start workers."""
     import watchfiles
 
     package = Path(__file__).parents[1]

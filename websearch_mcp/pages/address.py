@@ -18,7 +18,7 @@ LOCAL_NAME = re.compile(r"[^.]*|.*\.(localhost|local|localdomain|internal|lan|ho
 WRAPPED = re.compile(r"""<(.*)>|"(.*)"|'(.*)'|`(.*)`|\[[^\]]*\]\((.*)\)""")
 
 
-def check_url(url: str) -> str:
+def normalise_url(url: str) -> str:
     """An absolute address that we could read, without its fragment. The error's text follows the word "must"."""
     if len(url) > MAX_URL:
         raise ValueError(f"must be at most {MAX_URL} characters")
@@ -42,7 +42,7 @@ def read_url(text: str) -> str:
         # Whoever names a port of their own seldom has a certificate on it.
         own_port = re.match(r"/*[^/?#]*:(?!443\b)\d+(?![^/?#])", text)
         text = f"{'http' if own_port else 'https'}://{text.removeprefix('//')}"
-    return check_url(text)
+    return normalise_url(text)
 
 
 def literal(host: str) -> Address | None:

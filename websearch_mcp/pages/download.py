@@ -12,24 +12,22 @@ from urllib.request import getproxies, proxy_bypass
 import httpx2
 
 from websearch_mcp import __version__
-from websearch_mcp.api import BAD_CERTIFICATE, causes, is_bad_certificate
-from websearch_mcp.errors import Forbidden, RemoteError, Unreachable, Unreadable
+from websearch_mcp.errors import Forbidden, RemoteError, Unreachable, Unreadable, UnsupportedFormat
 from websearch_mcp.pages.address import LOCAL_NAME, Address, Policy, literal
 from websearch_mcp.pages.body import Body
-from websearch_mcp.pages.page import Download, Format, Redirect, site
-from websearch_mcp.threads import Lazy, in_thread
+from websearch_mcp.pages.formats.table import Format, choose_format, may_be_readable
+from websearch_mcp.pages.page import Download, Redirect, site
+from websearch_mcp.runtime.json_client import BAD_CERTIFICATE, causes, is_bad_certificate
+from websearch_mcp.runtime.tasks import Lazy, in_thread
 
 HEADERS = {
     "User-Agent": f"Mozilla/5.0 (compatible; websearch-mcp/{__version__})",
     "Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,text/*;q=0.9,*/*;q=0.5",
     "Accept-Encoding": "gzip, deflate",
 }
-MEGABYTES: dict[Format, int] = {"html": 10, "text": 10, "pdf": 30}
 SNIFFED_BYTES = 1024
 LOOK_UP_BEHIND_PROXY_SECONDS = 2
 CONNECT_SECONDS = 3
-TEXT = re.compile(r"text/.*|application/(.*[-+])?(json|ndjson|xml|yaml|toml|javascript|csv|sh|sql|tex|markdown)")
-UNSPECIFIC = re.compile(r"|.*(octet-stream|download|unknown|binary|pdf)")
 MEDIA = {"image": "an image", "video": "a video", "audio": "a sound file", "font": "a font"}
 STATUSES = {
     401: ("needs a login", "try another source"),
@@ -40,21 +38,9 @@ STATUSES = {
 }
 
 
-def not_text(who: str, media: str) -> Unreadable:
+def not_text(who: str, media: str) -> UnsupportedFormat:
     what = MEDIA.get(media.split("/")[0], "an archive" if re.search("zip|tar|compressed", media) else "a file")
-    return Unreadable(who, f"sent {what} ({media or 'of no stated type'}), which has no text to read")
-
-
-def choose_format(media: str, head: bytes) -> Format | None:
-    if head.lstrip().startswith(b"%PDF-"):
-        return "pdf"
-    if media in ("text/html", "application/xhtml+xml"):
-        return "html"
-    if TEXT.fullmatch(media):
-        return "text"
-    if re.search(rb"[\x00-\x08\x0e-\x1a]", head):
-        return None
-    return "html" if re.search(rb"(?i)<(!doctype html|html|body)\b", head) else "text"
+    return UnsupportedFormat(who, f"sent {what} ({media or 'of no stated type'}), which has no text to read")
 
 
 def explain_status(who: str, response: httpx2.Response) -> RemoteError:
@@ -109,7 +95,7 @@ class Downloader:
         self._policy = policy
         self._transports: dict[str | None, Lazy[httpx2.AsyncHTTPTransport]] = {}
 
-    async def get(self, url: str, body: Body) -> Download | Redirect:
+    async def get(self, url: str, body: Body) -> tuple[Format, Download] | Redirect:
         who = site(url)
         try:
             async with aclosing(await self._open(httpx2.URL(url), who)) as response:
@@ -117,7 +103,7 @@ class Downloader:
                     return Redirect(url, response.headers["location"])
                 if not response.is_success:
                     raise explain_status(who, response)
-                return await read_body(url, response, body)
+                return await read_response(url, response, body)
         except (httpx2.InvalidURL, UnicodeError):
             raise Unreachable(who, "is not a valid address") from None
         except (httpx2.HTTPError, OSError) as error:
@@ -160,18 +146,18 @@ class Downloader:
         return addresses
 
 
-async def read_body(url: str, response: httpx2.Response, body: Body) -> Download:
+async def read_response(url: str, response: httpx2.Response, body: Body) -> tuple[Format, Download]:
     content_type = response.headers.get("content-type", "")
     media = match[0] if (match := re.match(r"[\w.+-]{1,20}/[\w.+-]{1,80}", content_type.lower())) else ""
-    if not (TEXT.fullmatch(media) or UNSPECIFIC.fullmatch(media)):
+    if not may_be_readable(media):
         raise not_text(site(url), media)
     declared = response.headers.get("content-length", "")
 
     def checked_format() -> Format:
         if not (form := choose_format(media, bytes(body.data[:SNIFFED_BYTES]))):
             raise not_text(site(url), media)
-        if max(len(body.data), int(declared) if declared.isdecimal() else 0) > MEGABYTES[form] * 1_000_000:
-            raise Unreadable(site(url), f"sent a page that is too large (over {MEGABYTES[form]} MB)")
+        if max(len(body.data), int(declared) if declared.isdecimal() else 0) > form.megabytes * 1_000_000:
+            raise Unreadable(site(url), f"sent a page that is too large (over {form.megabytes} MB)")
         return form
 
     async for chunk in response.aiter_bytes():
@@ -179,4 +165,4 @@ async def read_body(url: str, response: httpx2.Response, body: Body) -> Download
         if len(body.data) >= SNIFFED_BYTES:
             checked_format()
         await asyncio.sleep(0)  # One piece of a bomb inflates to many chunks, with no other pause between them.
-    return Download(url, checked_format(), content_type, body.data)
+    return checked_format(), Download(url, content_type, body.data)

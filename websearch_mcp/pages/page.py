@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import date as Date
-from typing import Literal
 from urllib.parse import urlsplit
 
+from websearch_mcp.passages.split import Section
 from websearch_mcp.text import clip
-from websearch_mcp.windows import Section
-
-Format = Literal["html", "pdf", "text"]
 
 
 def site(url: str) -> str:
@@ -19,7 +16,6 @@ def site(url: str) -> str:
 @dataclass(frozen=True)
 class Download:
     url: str
-    format: Format
     content_type: str
     body: bytearray
 

@@ -7,16 +7,16 @@ from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
-from websearch_mcp.cache import Cache, Clock
 from websearch_mcp.errors import Forbidden, RemoteError, TimedOut, Unreadable, WorkerFailed
-from websearch_mcp.pages.address import Policy, check_url
+from websearch_mcp.pages.address import Policy, normalise_url
 from websearch_mcp.pages.body import Body
-from websearch_mcp.pages.extract import extract, load_libraries
+from websearch_mcp.pages.extract import extract
 from websearch_mcp.pages.page import Page, Redirect, site
+from websearch_mcp.runtime.cache import Cache, Clock
+from websearch_mcp.runtime.pool import Workers
+from websearch_mcp.runtime.tasks import Lazy
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import counted
-from websearch_mcp.threads import Lazy
-from websearch_mcp.workers import Workers
 
 if TYPE_CHECKING:
     from websearch_mcp.pages.download import Downloader
@@ -36,14 +36,14 @@ def build_downloader(policy: Policy) -> "Downloader":
 
 def follow(redirect: Redirect) -> str:
     try:
-        return check_url(urljoin(redirect.base, redirect.target))
+        return normalise_url(urljoin(redirect.base, redirect.target))
     except ValueError:
         raise Forbidden(site(redirect.base), "redirected to something that is not a plain web address") from None
 
 
 class Reader:
-    def __init__(self, settings: Settings, clock: Clock) -> None:
-        self.workers = Workers(load_libraries)
+    def __init__(self, settings: Settings, clock: Clock, workers: Workers) -> None:
+        self.workers = workers
         self._downloader = Lazy(partial(build_downloader, Policy(settings.fetch_allow_hosts)))
         self._cache = Cache(settings.cache_ttl, CACHE_BYTES, Page.size, clock)
         self._large = asyncio.Semaphore(MAX_LARGE_DOWNLOADS)
@@ -71,10 +71,7 @@ class Reader:
         with closing(Body(self._large)) as body:
             found = await downloader.get(url, body)
             try:
-                return found if isinstance(found, Redirect) else await self.workers.run(extract, found)
+                return found if isinstance(found, Redirect) else await self.workers.run(extract, *found)
             except WorkerFailed as error:
-                logger.debug("Reading %r failed: %r", url, error)
+                logger.debug("Reading %r failed: %s", url, error.detail)
                 raise Unreadable(site(url), "sent a page that could not be read", "try another source") from None
-
-    async def aclose(self) -> None:
-        await self.workers.aclose()

@@ -1,1 +1,1 @@
-"""MCP itself, with no transport in sight."""
+"""The MCP protocol, independent of any transport."""

@@ -20,6 +20,8 @@ from websearch_mcp.protocol.revisions import LEGACY, MODERN
 from websearch_mcp.text import quoted
 from websearch_mcp.tools.toolbox import Toolbox
 
+__all__ = ["Dispatcher"]
+
 logger = logging.getLogger(__name__)
 
 Notify = Callable[[Json], None]
@@ -92,7 +94,7 @@ class Dispatcher:
         raise RpcError(METHOD_NOT_FOUND, f"There is no method {quoted(request.method)}.", status=404, id=request.id)
 
     async def answer(self, request: Request | RpcError, notify: Notify) -> Json:
-        """Always one reply, whatever goes wrong."""
+        """Return the reply to a request. A failure becomes an error reply."""
         if isinstance(request, RpcError):
             return request.reply()
         try:
@@ -118,7 +120,7 @@ class Dispatcher:
         } | ABOUT
 
     async def _listen(self, request: Request, notify: Notify) -> Json:
-        """Nothing here ever changes, so a subscription is acknowledged as empty and ended."""
+        """Acknowledge a subscription as empty and end it, since our lists never change."""
         meta = {"_meta": {"io.modelcontextprotocol/subscriptionId": request.id}}
         notify(notification("notifications/subscriptions/acknowledged", {"notifications": {}, **meta}))
         return meta

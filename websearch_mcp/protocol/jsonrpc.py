@@ -18,7 +18,7 @@ INTERNAL_ERROR = -32603
 
 @dataclass
 class RpcError(Exception):
-    """`status` is for a refusal that HTTP sends before any stream begins."""
+    """A JSON-RPC error. `status` is the HTTP status, if it is sent before a stream begins."""
 
     code: int
     message: str
@@ -49,7 +49,7 @@ def too_large() -> RpcError:
 
 
 def finite(text: str) -> float:
-    """What we echo has to be JSON again, which NaN and 1e999 would not be."""
+    """Parse a number, and refuse NaN and 1e999, which could not be echoed as JSON."""
     if not math.isfinite(number := float(text)):
         raise ValueError("a number is not finite")
     return number
@@ -72,7 +72,7 @@ def is_id(value: object) -> bool:
 
 
 def read_request(value: object) -> Request | None:
-    """None for a client's response, which needs no answer. People's scripts leave out `jsonrpc`, so it is optional."""
+    """Check one message. Return None for a client's response. `jsonrpc` is optional, since scripts leave it out."""
     if not isinstance(value, dict):
         raise RpcError(INVALID_REQUEST, "A message must be a JSON object.")
     if "method" not in value and ("result" in value or "error" in value):
@@ -87,4 +87,5 @@ def read_request(value: object) -> Request | None:
         raise RpcError(INVALID_REQUEST, "method must be a string.", id=request_id)
     if not isinstance(params, dict):
         raise RpcError(INVALID_REQUEST, "params must be an object.", id=request_id)
-    return Request(method, request_id, params, meta if isinstance(meta := params.get("_meta"), dict) else {})
+    meta = params.get("_meta")
+    return Request(method, request_id, params, meta if isinstance(meta, dict) else {})

@@ -1,4 +1,7 @@
-"""The five revisions of MCP, and what a message must satisfy to be let in: https://modelcontextprotocol.io/specification"""
+"""The five revisions of MCP, and the checks that each makes on a message.
+
+https://modelcontextprotocol.io/specification
+"""
 
 import base64
 import re
@@ -45,7 +48,8 @@ def check_modern(request: Request, headers: Mapping[str, str] | None) -> None:
         raise RpcError(INVALID_PARAMS, f"params._meta must hold {VERSION} and {CAPABILITIES}.", id=request.id)
     if headers is not None:
         mirrored = {"MCP-Protocol-Version": version, "Mcp-Method": request.method}
-        if isinstance(name := request.params.get(NAMED_BY[request.method]) if request.method in NAMED_BY else 0, str):
+        name = request.params.get(NAMED_BY[request.method]) if request.method in NAMED_BY else None
+        if isinstance(name, str):
             mirrored["Mcp-Name"] = name
         for header, value in mirrored.items():
             if decoded(headers.get(header.lower(), "").strip()) != value:
@@ -74,8 +78,8 @@ def read_batch(values: list[object], version: str | None) -> Incoming:
     return incoming
 
 
-def admit(body: bytes, headers: Mapping[str, str] | None = None) -> Incoming:
-    """`headers` is None on the transports whose messages have none of their own: stdio and legacy SSE."""
+def read_incoming(body: bytes, headers: Mapping[str, str] | None = None) -> Incoming:
+    """Parse and check a body. `headers` is None on stdio and legacy SSE, whose messages have none of their own."""
     version = None if headers is None else headers.get(VERSION_HEADER)
     modern = version is not None and version not in LEGACY
     try:
@@ -85,7 +89,8 @@ def admit(body: bytes, headers: Mapping[str, str] | None = None) -> Incoming:
         request = read_request(value)
         if request is None or request.id is None:
             return Incoming([], [request] if request else [])
-        request.modern = modern = modern or VERSION in request.meta
+        modern = modern or VERSION in request.meta
+        request.modern = modern
         if modern:
             check_modern(request, headers)
         return Incoming([request], [], modern=modern)

@@ -1,1 +1,1 @@
-"""Searching: a chain of providers, asked gently and in order."""
+"""Searches through a chain of providers, in order and within their rate limits."""

@@ -1,4 +1,4 @@
-"""Trying providers in order, and telling the truth about what happened."""
+"""Tries the providers in order, caches their results, and reports why each one failed."""
 
 import logging
 import math
@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from websearch_mcp.api import Api
-from websearch_mcp.cache import Cache, Clock
 from websearch_mcp.errors import RemoteError, SettingsError, ToolError
+from websearch_mcp.runtime.cache import Cache, Clock
+from websearch_mcp.runtime.json_client import Api
 from websearch_mcp.search.ddgs_engines import Brave, Mojeek, Startpage, Yahoo
 from websearch_mcp.search.duckduckgo import DuckDuckGo
 from websearch_mcp.search.gate import Gate
@@ -19,6 +19,8 @@ from websearch_mcp.search.searxng import SearXNG
 from websearch_mcp.search.tavily import Tavily
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import counted, listed, quoted
+
+__all__ = ["PROVIDERS"]
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +47,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Served:
+class ResultPage:
     gate: Gate
     batch: Batch
     ignored: list[str]
@@ -56,7 +58,7 @@ class Served:
 
 
 def provider_names(settings: Settings) -> list[str]:
-    """Someone who set up a provider of their own chose where their queries go."""
+    """List the providers to use. A configured SearXNG or Tavily replaces the default list."""
     own = [name for name, given in (("searxng", settings.searxng_url), ("tavily", settings.tavily_api_key)) if given]
     for name in settings.search_providers:
         if name not in PROVIDERS:
@@ -65,7 +67,7 @@ def provider_names(settings: Settings) -> list[str]:
 
 
 def explain(failures: list[RemoteError], waits: list[float]) -> ToolError:
-    """One sentence for why, and one for what to do."""
+    """Combine the providers' failures into one error: a sentence for why, and one for what to do."""
     by_cause: dict[str, list[str]] = {}
     for failure in failures:
         by_cause.setdefault(failure.cause, []).append(failure.who)
@@ -87,7 +89,7 @@ class Chain:
             name: Gate(PROVIDERS[name](settings, api), settings.search_interval, settings.search_timeout, clock)
             for name in provider_names(settings)
         }
-        self._cache = Cache(settings.cache_ttl, CACHE_BYTES, Served.size, clock)
+        self._cache = Cache(settings.cache_ttl, CACHE_BYTES, ResultPage.size, clock)
         self.has_news = any(gate.provider.has_news for gate in self._gates.values())
 
     def status(self) -> dict[str, dict[str, object]]:
@@ -99,19 +101,19 @@ class Chain:
         }
 
     async def probe(self, name: str, query: Query, seconds: float) -> list[Hit]:
-        """Ask one provider, with no cache and no failover. Its pace and its cool-down still hold."""
+        """Ask one provider, with no cache and no failover. Its rate limit and its cool-down still hold."""
         try:
-            return (await self._gates[name].ask(query, None, seconds, patience=seconds)).hits
+            return (await self._gates[name].ask(query, None, seconds, max_wait=seconds)).hits
         except RemoteError as error:
             raise explain([error], [self._gates[name].text.remaining]) from None
 
     async def search(self, query: Query, count: int, seconds: float) -> Answer:
         deadline = time.monotonic() + seconds
         cached = self._cache.peek(query.key)
-        served = cached or await self._cache.get(query.key, partial(self._first_page, query, deadline))
-        gate, batch, hits = served.gate, served.batch, served.batch.hits
+        first = cached or await self._cache.get(query.key, partial(self._first_page, query, deadline))
+        gate, batch, hits = first.gate, first.batch, first.batch.hits
         label = gate.provider.label
-        notes = [f"{label} did not apply the {listed(served.ignored)}."] if served.ignored else []
+        notes = [f"{label} did not apply the {listed(first.ignored)}."] if first.ignored else []
 
         # One hit short of ten is not worth a second request.
         while count > PAGE_SIZE and len(hits) < count and batch.has_more:
@@ -127,23 +129,23 @@ class Chain:
                 break
         return Answer(hits[:count], label, notes, cached is not None)
 
-    async def _first_page(self, query: Query, deadline: float) -> Served:
+    async def _first_page(self, query: Query, deadline: float) -> ResultPage:
         gates = [gate for gate in self._gates.values() if gate.provider.has_news or not query.news]
         failures = []
         for position, gate in enumerate(gates, 1):
             seconds = deadline - time.monotonic()
-            patience = seconds * 0.7
+            max_wait = seconds * 0.7
             if any(later.refusal(query) is None for later in gates[position:]):
-                seconds, patience = seconds / 2, min(seconds / 4, LONGEST_QUEUE)
+                seconds, max_wait = seconds / 2, min(seconds / 4, LONGEST_QUEUE)
             try:
-                batch = await gate.ask(query, None, seconds, patience)
+                batch = await gate.ask(query, None, seconds, max_wait)
             except RemoteError as error:
                 logger.debug("%s %s", error.who, error.cause)
                 failures.append(error)
             else:
-                return Served(gate, batch, gate.provider.ignores(query))
+                return ResultPage(gate, batch, gate.provider.ignores(query))
         raise explain(failures, [gate.text.remaining for gate in gates])
 
-    async def _next_page(self, gate: Gate, query: Query, after: Batch, deadline: float) -> Served:
+    async def _next_page(self, gate: Gate, query: Query, after: Batch, deadline: float) -> ResultPage:
         seconds = deadline - time.monotonic()
-        return Served(gate, await gate.ask(query, after, seconds, patience=seconds * 0.7), [])
+        return ResultPage(gate, await gate.ask(query, after, seconds, max_wait=seconds * 0.7), [])

@@ -5,12 +5,12 @@ import traceback
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from websearch_mcp.api import BAD_CERTIFICATE, Api, causes
 from websearch_mcp.errors import Inconclusive, RemoteError, TimedOut, Unreachable
+from websearch_mcp.runtime.json_client import BAD_CERTIFICATE, Api, causes
+from websearch_mcp.runtime.tasks import Lazy, in_thread
 from websearch_mcp.search.provider import Batch, Provider, page_after
 from websearch_mcp.search.query import Hit, Query, distinct, make_hit
 from websearch_mcp.settings import Settings
-from websearch_mcp.threads import Lazy, in_thread
 
 if TYPE_CHECKING:
     from ddgs import DDGS

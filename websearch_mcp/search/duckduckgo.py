@@ -6,13 +6,13 @@ The request is ours because `ddgs` drops safesearch, damages titles and addresse
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qs, urlsplit
 
-from websearch_mcp.api import Api
 from websearch_mcp.errors import Blocked, RemoteError
+from websearch_mcp.runtime.json_client import Api
+from websearch_mcp.runtime.tasks import Lazy, in_thread
 from websearch_mcp.search.ddgs_engines import DuckDuckGoNews, network_error
 from websearch_mcp.search.provider import Batch, Provider, page_after
 from websearch_mcp.search.query import Hit, Query, distinct, make_hit
 from websearch_mcp.settings import Settings
-from websearch_mcp.threads import Lazy, in_thread
 
 if TYPE_CHECKING:
     import primp

@@ -1,11 +1,11 @@
-"""When a provider may be asked: not too often, and not at all after a block."""
+"""Limits the rate of requests to a provider, and pauses them after a block."""
 
 import asyncio
 import logging
 import math
 
-from websearch_mcp.cache import Clock
 from websearch_mcp.errors import Blocked, Inconclusive, RemoteError, TimedOut
+from websearch_mcp.runtime.cache import Clock
 from websearch_mcp.search.provider import Batch, Provider
 from websearch_mcp.search.query import Query
 
@@ -49,7 +49,7 @@ class CoolDown:
 
 
 class Gate:
-    """A provider, with its pace and its cool-downs."""
+    """A provider, with its rate limit and its cool-downs."""
 
     def __init__(self, provider: Provider, interval: float, timeout: float, clock: Clock) -> None:
         self.provider = provider
@@ -60,7 +60,7 @@ class Gate:
         self._next_turn = -math.inf
 
     def refusal(self, query: Query) -> RemoteError | None:
-        """Why this provider is not to be asked now, if it is not."""
+        """Return the reason why this provider must not be asked now, if there is one."""
         if query.safesearch == "strict" and not self.provider.has_strict:
             return RemoteError(self.provider.label, "cannot apply strict safesearch")
         # A block on text search covers news too, but not the other way round.
@@ -69,23 +69,23 @@ class Gate:
                 return Blocked(reason.who, reason.cause, reason.advice)
         return None
 
-    async def ask(self, query: Query, after: Batch | None, seconds: float, patience: float) -> Batch:
-        """One request that ends within `seconds`, of which at most `patience` go to waiting for a turn."""
+    async def ask(self, query: Query, after: Batch | None, seconds: float, max_wait: float) -> Batch:
+        """Make one request that ends within `seconds`, of which at most `max_wait` go to waiting for a turn."""
         if refusal := self.refusal(query):
             raise refusal
         try:
             async with asyncio.timeout(seconds):
                 await self.provider.prepare(query)
-                await self._take_turn(query, patience)
+                await self._take_turn(query, max_wait)
                 async with asyncio.timeout(self._timeout):
                     return await self._request(query, after)
         except TimeoutError:
             raise TimedOut(self.provider.label, "did not answer in time") from None
 
-    async def _take_turn(self, query: Query, patience: float) -> None:
+    async def _take_turn(self, query: Query, max_wait: float) -> None:
         now = self._clock()
         wait = max(self._next_turn - now, 0)
-        if wait > patience:
+        if wait > max_wait:
             raise RemoteError(self.provider.label, "has too many searches waiting", "try again in a few seconds")
         self._next_turn = now + wait + self._interval
         await asyncio.sleep(wait)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from websearch_mcp.filters import WORLD
 from websearch_mcp.search.query import Hit, Query
 
+__all__ = ["Batch", "Provider", "page_after"]
+
 Form = tuple[tuple[str, str], ...]
 
 
@@ -28,11 +30,11 @@ class Provider(ABC):
     has_timelimit = True
 
     async def prepare(self, query: Query) -> None:  # noqa: B027
-        """Slow set-up goes here, where it cannot eat into the gap between two requests."""
+        """Do any slow set-up. It runs before the wait for a turn, so it does not shorten the gap between requests."""
 
     @abstractmethod
     async def search(self, query: Query, after: Batch | None) -> Batch:
-        """The first page, or the one that follows `after`. No hits means that there are none: a failure raises."""
+        """Return the first page, or the one after `after`. Return no hits only if there are none; a failure raises."""
 
     def ignores(self, query: Query) -> list[str]:
         filters = {

@@ -9,6 +9,8 @@ from urllib.parse import unquote, urlsplit
 from websearch_mcp.filters import WORLD, SafeSearch, TimeLimit
 from websearch_mcp.text import INVISIBLE, clip, iso_day, one_line
 
+__all__ = ["Hit", "Query", "distinct", "make_hit"]
+
 MAX_HIT_URL = 2000
 TRACKING = re.compile(r"(utm_\w+|gclid|fbclid|msclkid|srsltid)=")
 
@@ -26,7 +28,7 @@ class Query:
         return self.text.casefold(), self.region, self.safesearch, self.timelimit, self.news
 
     def literal(self, commands: str) -> str:
-        """The text, with quotes around each word that an engine would take for a command by its first character."""
+        """Return the text, quoting each word whose first character an engine would take for a command."""
         pattern = rf'("[^"]*")|(?<!\S)([{re.escape(commands)}][^\s"]+)'
         return re.sub(pattern, lambda match: match[1] or f'"{match[2]}"', self.text)
 
@@ -43,7 +45,7 @@ class Hit:
 def make_hit(
     title: str | None, url: str | None, snippet: str | None, date: str | None = None, source: str | None = None
 ) -> Hit | None:
-    """A hit from an engine's raw fields, unless it leads nowhere that we could read."""
+    """Build a hit from an engine's raw fields. Return None if its address is not http or https."""
     url = re.sub(r"[\t\r\n]", "", INVISIBLE.sub("", url or "")).strip()  # As browsers and urlsplit read it.
     try:
         parts = urlsplit(url)
@@ -61,7 +63,7 @@ def make_hit(
 
 
 def distinct(hits: Iterable[Hit | None]) -> list[Hit]:
-    """The first hit for each page, however its address is spelt."""
+    """Keep the first hit for each page, however its address is spelt."""
     pages: dict[tuple[str, ...], Hit] = {}
     for hit in filter(None, hits):
         parts = urlsplit(hit.url)

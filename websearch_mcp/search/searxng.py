@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel, Field
 
-from websearch_mcp.api import Api, StatusError
 from websearch_mcp.errors import Blocked, RemoteError, SettingsError
 from websearch_mcp.filters import REGIONS
+from websearch_mcp.runtime.json_client import Api, StatusError
 from websearch_mcp.search.provider import Batch, Provider, page_after
 from websearch_mcp.search.query import Query, distinct, make_hit
 from websearch_mcp.settings import Settings

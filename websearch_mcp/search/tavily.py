@@ -4,9 +4,9 @@ from email.utils import parsedate
 
 from pydantic import BaseModel
 
-from websearch_mcp.api import Api, StatusError
 from websearch_mcp.errors import Blocked, RemoteError, SettingsError
 from websearch_mcp.filters import REGIONS
+from websearch_mcp.runtime.json_client import Api, StatusError
 from websearch_mcp.search.provider import Batch, Provider
 from websearch_mcp.search.query import Query, distinct, make_hit
 from websearch_mcp.settings import Settings

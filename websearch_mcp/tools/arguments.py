@@ -1,4 +1,4 @@
-"""Arguments as small models really send them, and schemas that their templates can digest."""
+"""Reads arguments as small models send them, and writes schemas that their chat templates accept."""
 
 import json
 import re
@@ -12,6 +12,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from websearch_mcp.errors import BadArguments
 from websearch_mcp.filters import FALSE, TRUE, TimeLimit, read_timelimit
 from websearch_mcp.text import one_line, quoted
+
+__all__ = ["ToolArguments", "Words"]
 
 MAX_QUERY = 500
 ALIASES = {
@@ -44,7 +46,7 @@ def read_flag(value: object) -> bool:
 
 
 def between(low: int, high: int, unit: str = "") -> BeforeValidator:
-    """A whole number, clamped. `unit` is a pattern for what may follow it, as in "24 hours"."""
+    """Read a whole number and clamp it. `unit` is a pattern for what may follow it, as in "24 hours"."""
     number = re.compile(rf"([-+]?\d+(?:\.\d*)?(?:e[-+]?\d+)?) *(?:{unit})?", re.ASCII | re.IGNORECASE)
 
     def read(value: object) -> int:
@@ -62,7 +64,7 @@ Flag = Annotated[bool, BeforeValidator(read_flag)]
 Period = Annotated[TimeLimit | None, BeforeValidator(read_timelimit)]
 
 
-def plain(key: str) -> str:
+def normalise_key(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "").replace(" ", "")
 
 
@@ -81,9 +83,9 @@ class ToolArguments(BaseModel):
     @classmethod
     @cache
     def spellings(cls) -> dict[str, tuple[str, bool]]:
-        """For each way to write a name: the field that it means, and whether that is required."""
+        """Map each way to write a name to the field that it means, and whether that is required."""
         return {
-            plain(spelling): (name, field.is_required())
+            normalise_key(spelling): (name, field.is_required())
             for name, field in cls.model_fields.items()
             for spelling in (name, *ALIASES.get(name, ()))
         }
@@ -93,7 +95,7 @@ class ToolArguments(BaseModel):
         values: dict[str, object] = {}
         spellings = cls.spellings()
         for key, value in as_object(raw).items():
-            name, required = spellings.get(plain(key), ("", False))
+            name, required = spellings.get(normalise_key(key), ("", False))
             if isinstance(value, list) and len(value) < 2:
                 value = value[0] if value else None
             if isinstance(value, str):
@@ -114,11 +116,12 @@ class ToolArguments(BaseModel):
 
     @classmethod
     def plain_schema(cls, defaults: Mapping[str, object]) -> dict[str, Any]:
-        """No enum, bound or union: each breaks some local model's grammar, or makes a host refuse a readable call."""
+        """Return a JSON schema with no enum, bound or union, each of which breaks some local model or host."""
         properties: dict[str, dict[str, object]] = {}
         for name, field in cls.model_fields.items():
             properties[name] = {"type": JSON_TYPES.get(field.annotation, "string"), "description": field.description}
-            if not field.is_required() and (default := defaults.get(name, field.default)) not in (None, ""):
+            default = defaults.get(name, field.default)
+            if not field.is_required() and default not in (None, ""):
                 properties[name]["default"] = default
         required = [name for name, field in cls.model_fields.items() if field.is_required()]
         return {"type": "object", "properties": properties} | ({"required": required} if required else {})

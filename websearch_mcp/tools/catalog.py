@@ -8,10 +8,13 @@ from websearch_mcp.settings import Settings
 from websearch_mcp.text import listed, quoted
 from websearch_mcp.tools.tool import Tool
 
+__all__ = ["CATALOG", "Entry"]
+
 
 class Entry(NamedTuple):
-    needs: tuple[str, ...] = ()
-    usual: bool = True  # Offered, once it has what it needs, without being named.
+    needs: tuple[str, ...] = ()  # The settings without which it cannot run.
+    usual: bool = True  # Whether "default" in MCP_TOOLS includes it.
+    package: str = "tools"
 
 
 HOUSE = ("HA_URL", "HA_TOKEN")
@@ -19,18 +22,23 @@ CATALOG = {
     "web_search": Entry(),
     "fetch_page": Entry(),
     "research": Entry(),
-    "weather_forecast": Entry(usual=False),
-    "bundesliga_table": Entry(usual=False),
-    "bundesliga_team": Entry(usual=False),
-    "search_home": Entry(HOUSE),
-    "entity_history": Entry(HOUSE),
-    "person_events": Entry((*HOUSE, "CAMERAS_JSON")),
-    "search_documents": Entry(("QDRANT_URL", "EMBEDDING_URL", "EMBEDDING_MODEL")),
+    "weather_forecast": Entry(usual=False, package="home"),
+    "bundesliga_table": Entry(usual=False, package="home"),
+    "bundesliga_team": Entry(usual=False, package="home"),
+    "search_home": Entry(HOUSE, package="home"),
+    "entity_history": Entry(HOUSE, package="home"),
+    "person_events": Entry((*HOUSE, "CAMERAS_JSON"), package="home"),
+    "search_documents": Entry(("QDRANT_URL", "EMBEDDING_URL", "EMBEDDING_MODEL"), package="home"),
 }
 
 
 def missing(name: str, settings: Settings) -> list[str]:
     return [variable for variable in CATALOG[name].needs if not getattr(settings, variable.lower())]
+
+
+def load_tool(name: str) -> Tool:
+    tool: Tool = import_module(f"websearch_mcp.{CATALOG[name].package}.{name}").TOOL
+    return tool
 
 
 def chosen_tools(settings: Settings) -> list[Tool]:
@@ -43,11 +51,12 @@ def chosen_tools(settings: Settings) -> list[Tool]:
         if name in CATALOG and name not in able:
             raise SettingsError(f"MCP_TOOLS names {name}, which needs {listed(missing(name, settings))}.")
         names += groups.get(name, [name])
-    return [import_module(f"websearch_mcp.tools.{name}").TOOL for name in dict.fromkeys(names)]
+    return [load_tool(name) for name in dict.fromkeys(names)]
 
 
 def how_to_turn_on(name: str, settings: Settings) -> str:
-    steps = [f"set {listed(needed)}"] if (needed := missing(name, settings)) else []
+    needed = missing(name, settings)
+    steps = [f"set {listed(needed)}"] if needed else []
     if "all" not in settings.tools and not (CATALOG[name].usual and "default" in settings.tools):
         steps.append(f"set MCP_TOOLS={','.join([*settings.tools, name])}")
     return f"The tool {name} is off. To turn it on, {', '.join(steps)} and restart the server."

@@ -21,7 +21,9 @@ class Arguments(ToolArguments):
         description="Page address"
     )
     query: Words = Field("", description="What to look for in it")
-    start: Annotated[int, between(0, 10**9)] = Field(0, description="Where to go on, from the last reply")
+    start: Annotated[int, between(0, 10**9)] = Field(
+        0, description="Offset of the next part, as the last reply gave it"
+    )
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ async def run(arguments: Arguments, context: Context) -> Part:
     if arguments.query and not start:
         matches = replace(part, note="Matching passages only.")
         room = budget - len(matches.render())
-        [passages] = await context.reader.workers.run(best_passages, arguments.query, [Document(page.sections)], room)
+        [passages] = await context.workers.run(best_passages, arguments.query, [Document(page.sections)], room)
         if passages:
             return replace(matches, content=passages)
         part = replace(part, note="Nothing matches the query, so this is the top.")

@@ -1,4 +1,4 @@
-"""What `research` has gathered in this process, which all of its clients share."""
+"""Keeps the newest `research` replies of this process. All clients share them."""
 
 MAX_BYTES = 128_000  # Escaped for a stream, this still fits in one event.
 

@@ -9,19 +9,19 @@ from typing import Annotated
 
 from pydantic import Field
 
-from websearch_mcp.cache import discard
 from websearch_mcp.errors import RemoteError, ToolError
 from websearch_mcp.pages.page import Page, site
 from websearch_mcp.passages import Document, best_passages
+from websearch_mcp.passages.split import Section
+from websearch_mcp.passages.terms import terms
+from websearch_mcp.runtime.tasks import discard
 from websearch_mcp.search.chain import PAGE_SIZE
 from websearch_mcp.search.query import Hit, Query, distinct
 from websearch_mcp.search.recency import drop_stale_year, freshness, wants_news
-from websearch_mcp.terms import terms
 from websearch_mcp.text import inert
 from websearch_mcp.tools.arguments import Period, ToolArguments, Words, between
 from websearch_mcp.tools.findings import Findings, Source, fit_snippets
 from websearch_mcp.tools.tool import Context, Tool
-from websearch_mcp.windows import Section
 
 NEWS_SECONDS = 1.5  # On top of the wait for its turn.
 NEWS_HEAD_START = 0.1
@@ -71,7 +71,7 @@ class Research:
             self._context.progress(self._steps, self._depth + 1, message)
 
     async def gather(self) -> Findings:
-        self._context.reader.workers.warm()
+        self._context.workers.warm()
         # The text search is started first, so that it has the first turn at the engine.
         search = asyncio.create_task(self._context.search.search(self._query, PAGE_SIZE, self._seconds(0.75)))
         news = asyncio.create_task(self._search_news())
@@ -137,7 +137,7 @@ class Research:
             Document(text, source.size(), 1 + self._timely * FRESH_BONUS * freshness(source.date))
             for source, text in zip(sources, texts, strict=True)
         ]
-        passages = await self._context.reader.workers.run(best_passages, self._query.text, documents, room)
+        passages = await self._context.workers.run(best_passages, self._query.text, documents, room)
         if quoted := [replace(source, content=text) for source, text in zip(sources, passages, strict=True) if text]:
             return replace(findings, results=quoted + snippets)
         why = "Nothing in the pages matches the query" if sources else "No page could be read"

@@ -4,20 +4,23 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar, cast
 
-from websearch_mcp.api import Api
-from websearch_mcp.cache import Clock
 from websearch_mcp.pages.reader import Reader
+from websearch_mcp.runtime.cache import Clock
+from websearch_mcp.runtime.json_client import Api
+from websearch_mcp.runtime.pool import Workers
 from websearch_mcp.search.chain import Chain
 from websearch_mcp.settings import Settings
 from websearch_mcp.tools.arguments import ToolArguments
 from websearch_mcp.tools.notes import Notes
+
+__all__ = ["Context", "Tool"]
 
 T = TypeVar("T")
 Progress = Callable[[int, int, str], None]  # Steps done, steps in all, and what was just done.
 
 
 class Reply(Protocol):
-    """A dataclass. REST sends its fields, and MCP sends its Markdown."""
+    """What a tool returns: a dataclass. REST sends its fields, and MCP sends its Markdown."""
 
     def render(self) -> str: ...
 
@@ -31,10 +34,11 @@ class Context:
     reader: Reader
     notes: Notes
     progress: Progress | None = None
+    workers: Workers = field(kw_only=True)
     _services: dict[object, object] = field(default_factory=dict)
 
     def service(self, kind: Callable[[Settings, Api, Clock], T]) -> T:
-        """The process's one client of an outside service, so that a tool that is off loads nothing."""
+        """Return this process's client of a service. It is built on first use, so a tool that is off costs nothing."""
         if kind not in self._services:
             self._services[kind] = kind(self.settings, self.api, self.clock)
         return cast(T, self._services[kind])

@@ -1,14 +1,16 @@
-"""The one place where a call is looked up, validated, given its deadline and has its failure put into words."""
+"""Runs a tool call for every transport: finds the tool, reads its arguments, sets the deadline, reports failure."""
 
 import asyncio
 import logging
 import time
 from dataclasses import replace
 
-from websearch_mcp.api import Api
-from websearch_mcp.cache import Clock
 from websearch_mcp.errors import Busy, NotFound, Overdue, ToolError, UnknownTool
+from websearch_mcp.pages.extract import load_libraries
 from websearch_mcp.pages.reader import Reader
+from websearch_mcp.runtime.cache import Clock
+from websearch_mcp.runtime.json_client import Api
+from websearch_mcp.runtime.pool import Workers
 from websearch_mcp.search.chain import Chain
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import counted, quoted
@@ -16,18 +18,22 @@ from websearch_mcp.tools.catalog import CATALOG, chosen_tools, how_to_turn_on
 from websearch_mcp.tools.notes import Notes
 from websearch_mcp.tools.tool import Context, Progress, Reply, Tool
 
+__all__ = ["Toolbox"]
+
 logger = logging.getLogger(__name__)
 
 MAX_IN_FLIGHT = 64
-LAST_SECONDS = 2.0
-NICKNAMES = {"search": "web_search", "fetch": "fetch_page"}
+SHUTDOWN_SECONDS = 2.0
+ALIASES = {"search": "web_search", "fetch": "fetch_page"}
 
 
 class Toolbox:
     def __init__(self, settings: Settings, tools: list[Tool] | None = None, clock: Clock = time.monotonic) -> None:
         api = Api(settings.fetch_timeout)
         self.settings = settings
-        self.context = Context(settings, clock, api, Chain(settings, api, clock), Reader(settings, clock), Notes())
+        workers = Workers(load_libraries)
+        search, reader = Chain(settings, api, clock), Reader(settings, clock, workers)
+        self.context = Context(settings, clock, api, search, reader, Notes(), workers=workers)
         self.tools = {tool.name: tool for tool in (chosen_tools(settings) if tools is None else tools)}
         self._deadlines: set[asyncio.Timeout] = set()
         self._stopping = False
@@ -44,7 +50,7 @@ class Toolbox:
 
     def find(self, name: str) -> Tool:
         spelt = name.strip().lower().replace("-", "_")
-        spelt = NICKNAMES.get(spelt, spelt)
+        spelt = ALIASES.get(spelt, spelt)
         if spelt in self.tools:
             return self.tools[spelt]
         if spelt in CATALOG:
@@ -52,17 +58,18 @@ class Toolbox:
         raise UnknownTool(f"There is no tool {quoted(name)}. The tools are {', '.join(self.tools)}.")
 
     async def call(self, name: str, raw_arguments: object, progress: Progress | None = None) -> Reply:
-        """Every failure is a ToolError whose text can be shown as it is."""
+        """Run a tool. Every failure is a ToolError whose text can be shown as it is."""
         tool = self.find(name)
         arguments = tool.arguments.read(raw_arguments, tool.defaults(self.settings))
         if len(self._deadlines) >= MAX_IN_FLIGHT:
             raise Busy(f"The server is already running {MAX_IN_FLIGHT} calls. Try again in a few seconds.")
         logger.debug("%s %r", tool.name, arguments)
+        context = replace(self.context, progress=progress) if progress else self.context
         deadline = asyncio.timeout(self.settings.request_timeout)
         self._deadlines.add(deadline)
         try:
             async with deadline:
-                return await tool.run(arguments, replace(self.context, progress=progress) if progress else self.context)
+                return await tool.run(arguments, context)
         except ToolError as error:
             raise error.reworded(self.settings.redact(str(error))) from None
         except TimeoutError:
@@ -76,14 +83,14 @@ class Toolbox:
         finally:
             self._deadlines.discard(deadline)
 
-    def hurry(self) -> None:
-        """The server is stopping: every call in flight gets a reply within a moment, one way or the other."""
+    def begin_shutdown(self) -> None:
+        """Shorten the deadline of every call in flight, because the server is stopping."""
         self._stopping = True
-        soon = asyncio.get_running_loop().time() + LAST_SECONDS
+        soon = asyncio.get_running_loop().time() + SHUTDOWN_SECONDS
         for deadline in self._deadlines:
             if not deadline.expired():
                 deadline.reschedule(min(deadline.when() or soon, soon))
 
     async def aclose(self) -> None:
-        await self.context.reader.aclose()
+        await self.context.workers.aclose()
         await self.context.api.aclose()

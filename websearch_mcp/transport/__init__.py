@@ -1,1 +1,1 @@
-"""The ways in: HTTP, legacy SSE, stdio, REST and the setup page."""
+"""The transports: HTTP, legacy SSE, stdio, REST and the setup page."""

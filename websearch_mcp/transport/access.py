@@ -1,4 +1,4 @@
-"""Who may talk to us. A web page can reach a local port, and by DNS rebinding even read from it."""
+"""Checks a request's origin, host and token. A web page can reach a local port, and by DNS rebinding read from it."""
 
 import hmac
 import re
@@ -19,8 +19,8 @@ CLIENT_HEADERS = (
 )
 
 
-def bare(entry: str) -> str:
-    """People list addresses as they copied them, with a scheme and a path."""
+def host_of(entry: str) -> str:
+    """Strip the scheme and path, which people copy along with a host."""
     return entry.split("://")[-1].split("/")[0]
 
 
@@ -31,20 +31,20 @@ def pattern(entry: str) -> str:
 def origin_pattern(entry: str) -> str:
     scheme, separator, _ = entry.partition("://")
     if separator:
-        return pattern(f"{scheme}://{re.sub(':(80|443)$', '', bare(entry))}")
-    return ".*" if entry == "*" else f"https?://{pattern(bare(entry))}{PORT}"
+        return pattern(f"{scheme}://{re.sub(':(80|443)$', '', host_of(entry))}")
+    return ".*" if entry == "*" else f"https?://{pattern(host_of(entry))}{PORT}"
 
 
 def refusal(status: int, text: str, headers: dict[str, str] | None = None) -> Response:
     return json_response({"error": text}, status, headers)
 
 
-class Access:
+class AccessMiddleware:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._token = settings.auth_token.encode()
-        own = bare(settings.address).lower()
-        hosts = (*LOOPBACK, "host.docker.internal", own, *map(bare, settings.allowed_hosts))
+        own = host_of(settings.address).lower()
+        hosts = (*LOOPBACK, "host.docker.internal", own, *map(host_of, settings.allowed_hosts))
         self._hosts = re.compile("|".join(pattern(re.sub(r":\d+$", "", host)) + rf"\.?{PORT}" for host in hosts))
         self._origins = re.compile("|".join(map(origin_pattern, (*LOOPBACK, *settings.allowed_origins))))
 
@@ -61,10 +61,12 @@ class Access:
                 text = f"The origin {quoted(origin)} is not allowed. To allow it, add it to MCP_ALLOWED_ORIGINS."
                 return await refusal(403, text)(scope, receive, send)
             send = with_cors(send, headers[b"origin"])
-        return await (self._turn_away(scope, headers, None if known_host else host) or self._app)(scope, receive, send)
+        refused = self._refusal(scope, headers, foreign_host=None if known_host else host)
+        handler = refused or self._app
+        return await handler(scope, receive, send)
 
-    def _turn_away(self, scope: Scope, headers: dict[bytes, bytes], foreign_host: str | None) -> Response | None:
-        """The response to a request that is not to reach the routes."""
+    def _refusal(self, scope: Scope, headers: dict[bytes, bytes], foreign_host: str | None) -> Response | None:
+        """Return the response for a request that must not reach the routes, or None for one that may."""
         path = scope["path"].removeprefix(scope.get("root_path", "")) or "/"
         reading = scope["method"] in ("GET", "HEAD")
         # A probe calls us by whatever address its network gave us.
@@ -76,7 +78,9 @@ class Access:
         if scope["method"] == "OPTIONS":
             asked = headers.get(b"access-control-request-headers", b"").decode("latin-1")
             return Response(None, 204, PREFLIGHT | {"Access-Control-Allow-Headers": asked or CLIENT_HEADERS})
-        if not self._token or (reading and path == "/" and b"event-stream" not in headers.get(b"accept", b"").lower()):
+        wants_stream = b"event-stream" in headers.get(b"accept", b"").lower()
+        is_public = reading and path == "/" and not wants_stream
+        if is_public or not self._token:
             return None
         scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
         if scheme.lower() == b"bearer" and hmac.compare_digest(token.strip(), self._token):

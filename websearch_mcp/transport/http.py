@@ -1,4 +1,4 @@
-"""Reading a request and sending a reply, with a bound on size and time, and only while the client is there."""
+"""Reads a request within limits on size and time, and cancels its work if the client disconnects."""
 
 import asyncio
 import json
@@ -9,8 +9,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive
 
-from websearch_mcp.cache import discard
 from websearch_mcp.protocol.jsonrpc import INVALID_REQUEST, MAX_BODY_BYTES, RpcError, too_large
+from websearch_mcp.runtime.tasks import discard
 
 T = TypeVar("T")
 
@@ -42,13 +42,13 @@ async def read_body(request: Request, seconds: float) -> bytes:
     raise ClientDisconnect
 
 
-async def departure(receive: Receive) -> None:
+async def wait_for_disconnect(receive: Receive) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass
 
 
 async def while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
-    tasks = asyncio.create_task(work), asyncio.create_task(departure(request.receive))
+    tasks = asyncio.create_task(work), asyncio.create_task(wait_for_disconnect(request.receive))
     try:
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         if not tasks[0].done():

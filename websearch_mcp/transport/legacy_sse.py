@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from websearch_mcp.protocol.dispatcher import Dispatcher
-from websearch_mcp.protocol.revisions import VERSION_HEADER, admit
+from websearch_mcp.protocol.revisions import VERSION_HEADER, read_incoming
 from websearch_mcp.protocol.session import Session
 from websearch_mcp.transport.http import read_body
 from websearch_mcp.transport.sse import EventStream
@@ -25,7 +25,7 @@ class LegacyStreams:
         self._stopping = asyncio.Event()
 
     async def open(self, request: Request) -> Response:
-        # A newer client asks with its version, to learn whether we ever speak unasked.
+        # A newer client asks with its version, to learn whether the server sends messages of its own.
         if VERSION_HEADER in request.headers or request.method != "GET":
             raise HTTPException(405, "This server sends nothing unasked. POST your requests.", {"Allow": "POST"})
         if len(self._sessions) >= MAX_STREAMS:
@@ -45,7 +45,7 @@ class LegacyStreams:
         return stream
 
     async def post(self, request: Request) -> Response:
-        incoming = admit(await read_body(request, self._settings.request_timeout))
+        incoming = read_incoming(await read_body(request, self._settings.request_timeout))
         if not (session := self._sessions.get(request.query_params.get("session_id", ""))):
             raise HTTPException(404, "That stream is closed. Open a new one with GET /mcp.")
         session.receive(incoming)

@@ -12,9 +12,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from websearch_mcp import __version__
-from websearch_mcp.clients import CLIENTS, Server, configuration, lmstudio_link
-from websearch_mcp.threads import in_thread
+from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.tools.toolbox import Toolbox
+from websearch_mcp.transport.clients import CLIENTS, Server, configuration, lmstudio_link
 
 
 @cache

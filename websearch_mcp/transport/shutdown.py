@@ -1,4 +1,4 @@
-"""Hearing of a stop early. uvicorn tells an app only after its streams have ended, and ours would not."""
+"""Runs callbacks on SIGINT and SIGTERM. uvicorn tells an app only after its streams end, and ours would not end."""
 
 import asyncio
 import signal
@@ -13,7 +13,8 @@ def on_stop_signal(*callbacks: Callable[[], None]) -> Iterator[None]:
     loop = asyncio.get_running_loop()
     # Only the main thread can handle signals, and only a handler written in Python can be passed on to.
     numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    earlier = {int(number): handler for number in numbers if callable(handler := signal.getsignal(number))}
+    handlers = {int(number): signal.getsignal(number) for number in numbers}
+    earlier = {number: handler for number, handler in handlers.items() if callable(handler)}
 
     def handle(number: int, frame: FrameType | None) -> None:
         for callback in callbacks:

@@ -9,8 +9,8 @@ from typing import Any
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from websearch_mcp.cache import discard
-from websearch_mcp.transport.http import departure
+from websearch_mcp.runtime.tasks import discard
+from websearch_mcp.transport.http import wait_for_disconnect
 
 HEADERS = (
     (b"content-type", b"text/event-stream; charset=utf-8"),
@@ -32,7 +32,7 @@ class EventStream(Response):
         self._changed = asyncio.Event()
 
     def emit(self, event: str, data: object) -> None:
-        """JSON escaped to ASCII stays on one line, whatever a client takes for a line break."""
+        """Queue an event. Its JSON is escaped to ASCII, so that no client finds a line break in it."""
         if len(self._unsent) > MAX_UNSENT_BYTES:  # The client has stopped reading.
             self._task.cancel()
             return
@@ -60,7 +60,7 @@ class EventStream(Response):
             self._task.cancel()
 
     async def _stream(self, receive: Receive, send: Send) -> None:
-        gone = asyncio.create_task(departure(receive))
+        gone = asyncio.create_task(wait_for_disconnect(receive))
         for task in (self._task, gone):
             task.add_done_callback(lambda _: self._changed.set())
         try:
@@ -71,7 +71,10 @@ class EventStream(Response):
                         await self._changed.wait()
                 self._changed.clear()
                 more = not self._task.done()
-                chunk, self._unsent = bytes(self._unsent) or HEARTBEAT * more, bytearray()
+                chunk = bytes(self._unsent)
+                self._unsent.clear()
+                if more and not chunk:
+                    chunk = HEARTBEAT
                 async with asyncio.timeout(SEND_SECONDS):
                     await send({"type": "http.response.body", "body": chunk, "more_body": more})
         finally:

@@ -8,9 +8,9 @@ from typing import BinaryIO
 
 from websearch_mcp.protocol.dispatcher import Dispatcher
 from websearch_mcp.protocol.jsonrpc import MAX_BODY_BYTES, RpcError, too_large
-from websearch_mcp.protocol.revisions import admit
+from websearch_mcp.protocol.revisions import read_incoming
 from websearch_mcp.protocol.session import Session
-from websearch_mcp.threads import in_thread
+from websearch_mcp.runtime.tasks import in_thread
 
 MAX_UNSENT = 256
 
@@ -47,7 +47,7 @@ async def serve_stdio(dispatcher: Dispatcher) -> None:
                 if not (line := await in_thread(read_line, stdin)):
                     break
                 if line.strip():
-                    session.receive(admit(line))
+                    session.receive(read_incoming(line))
             except RpcError as error:
                 unsent.put_nowait(error.reply())
             if unsent.qsize() > MAX_UNSENT:

@@ -1,0 +1,1 @@
+"""The seven opt-in tools for a home assistant. The web tools use nothing in here."""

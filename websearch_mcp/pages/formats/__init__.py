@@ -1,0 +1,1 @@
+"""A reader for each file format. `table.py` chooses among them."""
