@@ -30,7 +30,8 @@ def unmentioned(names, text):
 
 
 def test_every_setting_provider_and_client_is_explained():
-    assert unmentioned([*VARIABLES, *NETWORK_VARIABLES, *PROVIDERS], read("docs/configuration.md")) == []
+    assert unmentioned([*VARIABLES, *NETWORK_VARIABLES], read("docs/configuration.md")) == []
+    assert unmentioned(PROVIDERS, read("docs/search.md")) == []
     assert unmentioned(CLIENTS, read("docs/clients.md")) == []
 
 

@@ -13,6 +13,8 @@ from urllib.parse import urlsplit
 from dotenv.parser import parse_stream
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from websearch_mcp import __version__
+from websearch_mcp.domains import read_domain
 from websearch_mcp.errors import SettingsError
 from websearch_mcp.filters import WORLD, SafeSearch, read_region, read_safesearch
 
@@ -53,6 +55,12 @@ def check_secret(value: str) -> str:
     return value
 
 
+def check_contact(value: str) -> str:
+    if not re.fullmatch(r"[!-'*-~]{3,200}", value):  # Printable ASCII, without the parentheses that enclose it.
+        raise ValueError("should be one web or email address")
+    return value
+
+
 def check_allowed_host(entry: str) -> str:
     """Check one entry of MCP_FETCH_ALLOW_HOSTS: a host, a host and port, or a range."""
     try:
@@ -85,6 +93,7 @@ Names = Annotated[tuple[str, ...], BeforeValidator(split_list), Lower]
 AllowedHosts = Annotated[
     tuple[Annotated[str, AfterValidator(check_allowed_host)], ...], BeforeValidator(split_list), Lower
 ]
+Domains = Annotated[tuple[Annotated[str, AfterValidator(read_domain)], ...], BeforeValidator(split_list)]
 Url = Annotated[str, AfterValidator(read_service_url), Field(repr=False)]
 Secret = Annotated[str, AfterValidator(check_secret), Field(repr=False)]
 LogLevel = Annotated[Literal["", "debug", "info", "warning", "error", "critical"], Lower]
@@ -107,6 +116,8 @@ class Settings(BaseModel):
     allowed_hosts: Names = ()
     allowed_origins: Names = ()
     fetch_allow_hosts: AllowedHosts = ()
+    blocked_sites: Domains = ()
+    contact: Annotated[str, AfterValidator(check_contact)] = ""
 
     request_timeout: Timeout = 25
     search_timeout: Timeout = 10
@@ -126,6 +137,8 @@ class Settings(BaseModel):
 
     max_content_length: int = Field(5000, ge=400)
     research_length: int = Field(4000, ge=500)
+    rerank_model: str = ""
+    browser: str = ""
 
     home_location: str = Field("", alias="HOME_LOCATION", repr=False)
     weather_units: Annotated[Literal["metric", "imperial"], Lower] = Field("metric", alias="WEATHER_UNITS")
@@ -165,6 +178,10 @@ class Settings(BaseModel):
         """The URL for a client on this machine. An address such as 0.0.0.0 can be listened on but not visited."""
         host = {"0.0.0.0": "127.0.0.1", "localhost": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
         return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+    @property
+    def user_agent(self) -> str:
+        return f"websearch-mcp/{__version__}" + (f" (+{self.contact})" if self.contact else "")
 
     def redact(self, text: str) -> str:
         """Replace our secrets in text that a service or a library wrote, which may repeat what we sent."""

@@ -7,7 +7,6 @@ import ssl
 from contextlib import aclosing, suppress
 from functools import partial
 from ipaddress import ip_address
-from urllib.request import getproxies, proxy_bypass
 
 import httpx2
 
@@ -18,6 +17,7 @@ from websearch_mcp.pages.body import Body
 from websearch_mcp.pages.formats.table import Format, choose_format, may_be_readable
 from websearch_mcp.pages.page import Download, Redirect, site
 from websearch_mcp.runtime.json_client import BAD_CERTIFICATE, causes, is_bad_certificate
+from websearch_mcp.runtime.proxy import find_proxy, is_loopback
 from websearch_mcp.runtime.tasks import Lazy, in_thread
 
 HEADERS = {
@@ -74,14 +74,6 @@ def look_up(host: str, port: int) -> list[Address]:
     return []
 
 
-def find_proxy(url: httpx2.URL) -> str | None:
-    proxies = getproxies()
-    proxy = proxies.get(url.scheme) or proxies.get("all")
-    if not proxy or proxy_bypass(url.netloc.decode()):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
-
-
 def build_transport(proxy: str | None) -> httpx2.AsyncHTTPTransport:
     # The pool is keyed by address, so a kept connection would skip the certificate check of a second name.
     limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
@@ -110,7 +102,7 @@ class Downloader:
             raise explain_failure(who, error) from None
 
     async def _open(self, url: httpx2.URL, who: str) -> httpx2.Response:
-        proxy = await in_thread(find_proxy, url)
+        proxy = await in_thread(find_proxy, str(url))
         transport = await self._transports.setdefault(proxy, Lazy(partial(build_transport, proxy))).get()
         addresses = await self._checked_addresses(url, who, behind_proxy=bool(proxy))
         if proxy:
@@ -137,7 +129,7 @@ class Downloader:
             with suppress(TimeoutError):
                 async with asyncio.timeout(LOOK_UP_BEHIND_PROXY_SECONDS if behind_proxy else None):
                     addresses = await in_thread(look_up, host, port)
-        if not addresses and not behind_proxy:
+        if not addresses and not behind_proxy and not is_loopback(host):
             raise Unreachable(who, "is an unknown host", "check the spelling and the network")
         private = [str(address) for address in addresses if not self._policy.allows(address, port)]
         if not listed and (private or (not addresses and LOCAL_NAME.fullmatch(host.rstrip(".")))):

@@ -5,6 +5,7 @@ import json
 import ssl
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -60,16 +61,16 @@ def is_bad_certificate(error: BaseException) -> bool:
     return any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes(error))
 
 
-def build_client() -> "httpx2.AsyncClient":
+def build_client(user_agent: str) -> "httpx2.AsyncClient":
     import httpx2
 
-    return httpx2.AsyncClient(timeout=None, headers={"User-Agent": f"websearch-mcp/{__version__}"})
+    return httpx2.AsyncClient(timeout=None, headers={"User-Agent": user_agent})
 
 
 class Api:
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, timeout: float, user_agent: str = f"websearch-mcp/{__version__}") -> None:
         self._timeout = timeout
-        self._client = Lazy(build_client)
+        self._client = Lazy(partial(build_client, user_agent))
 
     @asynccontextmanager
     async def talking_to(self, who: str, timeout: float | None = None) -> AsyncIterator["httpx2.AsyncClient"]:

@@ -29,7 +29,7 @@ ALIASES = {"search": "web_search", "fetch": "fetch_page"}
 
 class Toolbox:
     def __init__(self, settings: Settings, tools: list[Tool] | None = None, clock: Clock = time.monotonic) -> None:
-        api = Api(settings.fetch_timeout)
+        api = Api(settings.fetch_timeout, settings.user_agent)
         self.settings = settings
         workers = Workers(load_libraries)
         search, reader = Chain(settings, api, clock), Reader(settings, clock, workers)
