@@ -3,18 +3,26 @@
 import time
 from html import escape
 from typing import NamedTuple
+from urllib.parse import quote
 
 from tests.web import Reply, as_json
 
 DUCKDUCKGO = "https://html.duckduckgo.com/html/"
 NEWS = "https://duckduckgo.com/news.js"
+IMAGES = "https://duckduckgo.com/i.js"
+VIDEOS = "https://duckduckgo.com/v.js"
 BRAVE = "https://search.brave.com/search"
 YAHOO = "https://search.yahoo.com/search"
 MOJEEK = "https://www.mojeek.com/search"
 STARTPAGE = "https://www.startpage.com/sp/search"
+WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
+SEARXNG = "http://searx.test/search"
+TAVILY = "https://api.tavily.com/search"
 
 BLOCKED = Reply('<form id="challenge-form"><p>Select all the ducks.</p></form>', 202)
 EMPTY = '<div class="result result--no-result"><div class="no-results">No results.</div></div>'
+BRAVE_EMPTY = '<div id="results"><div id="bad-results-info-banner">Few matches.</div></div>'
+YAHOO_EMPTY = '<div id="web"><div class="dd zrp">No matches.</div></div>'
 
 
 class Hit(NamedTuple):
@@ -56,8 +64,10 @@ def brave(found=None):
 
 
 def yahoo(found=None):
+    counter = "https://r.search.yahoo.com/_ylt=a;_ylu=b/RV=2/RO=10/RU={}/RK=2/RS=c"
+    wrapped = [hit._replace(url=counter.format(quote(hit.url, safe=""))) for hit in found or hits()]
     title = '<div class="compTitle"><a href="{1}"><h3>{0}</h3></a></div>'
-    return listing(f'<div class="relsrch">{title}<div class="compText">{{2}}</div></div>', found)
+    return listing(f'<div class="relsrch">{title}<div class="compText">{{2}}</div></div>', wrapped)
 
 
 def mojeek(found=None):
@@ -73,6 +83,32 @@ def news(found):
     return as_json({"results": [row | {"date": int(time.time())} for row in rows]})
 
 
-def add_news(web, reply):
+def image(name="duck", **fields):
+    addresses = {"image": f"https://cdn.test/{name}.jpg", "thumbnail": f"https://thumbs.test/{name}.jpg"}
+    return {"title": f"A {name}", "url": f"https://site.test/{name}", "width": 800, "height": 600} | addresses | fields
+
+
+def results(*rows):
+    """The JSON of DuckDuckGo's news, images and videos, and of SearXNG and Tavily."""
+    return as_json({"results": rows})
+
+
+def videos(found):
+    rows = [{"title": hit.title, "content": hit.url, "description": hit.snippet} for hit in found]
+    return results(*(row | {"embed_url": f"https://player.test/{n}"} for n, row in enumerate(rows)))
+
+
+def wikipedia(*titles):
+    snippet = 'A <span class="searchmatch">duck</span> &amp; a drake'
+    rows = [{"title": title, "snippet": snippet, "timestamp": "2026-01-02T03:04:05Z"} for title in titles or ["Duck"]]
+    return as_json({"query": {"search": rows}})
+
+
+def add_feed(web, url, reply):
+    """Serve DuckDuckGo's news, images or videos, and the page that has the token for them."""
     web.add("https://duckduckgo.com/", 'vqd="4-123"')
-    web.add(NEWS, reply)
+    web.add(url, reply)
+
+
+def add_news(web, reply):
+    add_feed(web, NEWS, reply)

@@ -2,9 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 import idna
+
+MAX_SITES = 50
+ENTRY = re.compile(r"""[^\s,;|"'\[\]()]+""")
+NO_DOMAIN = {"or", "and", "all", "any", "*", "null", "none"}
+TOP_LEVEL = re.compile(r"[a-z]{2}|com|edu|gov|int|mil|net|org")
 
 
 def ascii_host(host: str) -> str:
@@ -28,3 +34,47 @@ def is_within(url: str, domains: Iterable[str]) -> bool:
     """Whether an address is on one of these domains, or on a subdomain of one."""
     host = ascii_host(unquote(urlsplit(url).hostname or ""))
     return any(host == domain or host.endswith(f".{domain}") for domain in domains)
+
+
+@dataclass(frozen=True)
+class Sites:
+    """The domains that a search is limited to, if any, and those that it leaves out."""
+
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+    def allows(self, url: str) -> bool:
+        if self.exclude and is_within(url, self.exclude):
+            return False
+        return not self.include or is_within(url, self.include)
+
+
+ANYWHERE = Sites()
+
+
+def split_sites(text: str) -> list[str]:
+    """Split a list of sites into its entries, whether it is written with commas, as JSON or as search operators."""
+    text = re.sub(r"\bsite:\s*", "", text.lower())
+    text = re.sub(r"-\s+", "-", text)
+    return [entry for entry in ENTRY.findall(text) if entry not in NO_DOMAIN]
+
+
+def read_site(entry: str) -> str:
+    """Return an entry's domain. A bare name such as `reddit` is refused, because no address would match it."""
+    domain = read_domain(entry)
+    is_suffix = entry.startswith((".", "*.")) or TOP_LEVEL.fullmatch(domain)
+    if "." not in domain and not is_suffix:
+        raise ValueError("must list domains such as example.org")
+    return domain
+
+
+def read_sites(text: str) -> Sites:
+    """Read a list such as `python.org, -docs.python.org`, in which a leading minus excludes."""
+    entries = split_sites(text)
+    if len(entries) > MAX_SITES:
+        raise ValueError(f"must list at most {MAX_SITES} domains")
+    include = {read_site(entry) for entry in entries if not entry.startswith("-")}
+    exclude = {read_site(entry.lstrip("-")) for entry in entries if entry.startswith("-")}
+    if any(is_within(f"//{domain}", exclude) for domain in include):
+        raise ValueError("must not exclude a domain that it includes")
+    return Sites(tuple(sorted(include)), tuple(sorted(exclude)))

@@ -1,11 +1,12 @@
 """The search filters, read from whatever a model or a person calls them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 SafeSearch = Literal["off", "moderate", "strict"]
 TimeLimit = Literal["d", "w", "m", "y"]
+Kind = Literal["web", "news", "images", "videos"]
 WORLD = "wt-wt"
 
 
@@ -37,13 +38,30 @@ REGIONS: dict[str, Region] = {
 EVERYWHERE = {WORLD, "wt", "all", "any", "auto", "en", "global", "world", "worldwide", "international"}
 COUNTRY_ALIASES = {"uk": "gb", "usa": "us", "korea": "kr"}
 
+KINDS: dict[Kind, set[str]] = {
+    "web": {"web", "general", "text", "search", "all", "any", "auto", "default"},
+    "news": {"news"},
+    "images": {"images", "image", "pictures", "picture", "photos", "photo"},
+    "videos": {"videos", "video"},
+}
 TRUE = {"true", "yes", "y", "on", "1"}
 FALSE = {"false", "no", "n", "off", "0"}
 DAYS: dict[TimeLimit, int] = {"d": 1, "w": 7, "m": 31, "y": 366}
+PERIOD_NAMES: dict[TimeLimit, str] = {"d": "day", "w": "week", "m": "month", "y": "year"}
+UNIT_DAYS = {"h": 1 / 24, "d": 1, "t": 1, "w": 7, "m": 30, "y": 365}  # By a unit's first letter.
 PERIOD = re.compile(
     r"(?:the)?(?:past|last|this)?(\d{0,4})"
     r"(h|hours?|d|days?|daily|today|w|weeks?|weekly|m|months?|monthly|y|years?|yearly)"
 )
+
+
+def find_region(readings: Iterable[Callable[[Region], bool]]) -> str | None:
+    """Return the code of the first region that fits, trying each reading in turn."""
+    for matches in readings:
+        for code, region in REGIONS.items():
+            if matches(region):
+                return code
+    return None
 
 
 def read_region(value: object) -> str:
@@ -52,7 +70,8 @@ def read_region(value: object) -> str:
         return WORLD
     if text in REGIONS:
         return text
-    first, last = (COUNTRY_ALIASES.get(part, part) for part in (text.partition("-")[0], text.rpartition("-")[2]))
+    parts = [COUNTRY_ALIASES.get(part, part) for part in text.split("-")]
+    first, last = parts[0], parts[-1]
     readings: tuple[Callable[[Region], bool], ...] = (
         lambda region: region.name == text.replace("-", " "),
         lambda region: (region.language, region.country) == (first, last),
@@ -61,11 +80,31 @@ def read_region(value: object) -> str:
         lambda region: region.country == first and last == "en",
         lambda region: region.language == text,
     )
-    for matches in readings:
-        for code, region in REGIONS.items():
-            if matches(region):
-                return code
-    raise ValueError("must be a country and language such as us-en, uk-en or de-de, or wt-wt for everywhere")
+    code = find_region(readings)
+    if code is None:
+        raise ValueError("must be a country and language such as us-en, uk-en or de-de, or wt-wt for everywhere")
+    return code
+
+
+def region_for_language(tag: str) -> str | None:
+    """Return the region for a language tag such as `pt-BR`. Here `uk` is Ukrainian, and `ar` is Arabic."""
+    if tag.lower() in EVERYWHERE:
+        return None
+    language, *subtags = re.split("[-_]", tag.lower())
+    readings: tuple[Callable[[Region], bool], ...] = (
+        lambda region: region.language == language and region.country in subtags,
+        lambda region: region.language == region.country == language,
+        lambda region: region.language == language != "en",
+    )
+    return find_region(readings)
+
+
+def read_kind(value: object) -> Kind:
+    text = str(value).strip().lower()
+    for kind, spellings in KINDS.items():
+        if text in spellings:
+            return kind
+    raise ValueError("must be web, news, images or videos")
 
 
 def read_safesearch(value: object) -> SafeSearch:
@@ -84,8 +123,10 @@ def read_timelimit(value: object) -> TimeLimit | None:
     text = re.sub(r"[\s_-]", "", str(value).lower())
     if text in FALSE | {"all", "any", "alltime", "anytime"}:
         return None
-    if period := PERIOD.fullmatch(text):
-        days = int(period[1] or 1) * {"h": 1 / 24, "d": 1, "t": 1, "w": 7, "m": 30, "y": 365}[period[2][0]]
+    period = PERIOD.fullmatch(text)
+    if period:
+        number, unit = period.groups()
+        days = int(number or 1) * UNIT_DAYS[unit[0]]
         for limit, covered in DAYS.items():
             if days <= covered:
                 return limit

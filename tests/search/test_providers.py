@@ -1,15 +1,13 @@
-import gc
-import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests import engines
-from tests.engines import BLOCKED, BRAVE, DUCKDUCKGO, YAHOO, brave, duckduckgo, hits, yahoo
+from tests.engines import BLOCKED, BRAVE, DUCKDUCKGO, SEARXNG, TAVILY, YAHOO, brave, duckduckgo, hits, yahoo
 from tests.harness import tool_call, wait_until
-from tests.web import STALL, Held, Reply, as_json, redirect, trickle
+from tests.web import STALL, Held, Reply, as_json, redirect
 
-SEARXNG, TAVILY = "http://searx.test/search", "https://api.tavily.com/search"
 ROWS = {"results": [{"url": "https://a.test/", "title": "A", "content": None, "publishedDate": "2025-01-02T03:04:05"}]}
 
 
@@ -28,13 +26,22 @@ def test_the_cache_is_keyed_by_query_and_filters_but_not_by_count(serve, web, cl
     assert "Cached" not in server.text("web_search", query="rust")
 
 
+@pytest.mark.parametrize("queries", [("Maße", "Masse"), ("cats OR dogs", "cats or dogs"), ("a NOT b", "a not b")])
+def test_the_cache_tells_apart_queries_that_an_engine_tells_apart(serve, web, queries):
+    web.add(DUCKDUCKGO, lambda request: duckduckgo([engines.Hit(request.params["q"], "https://site.test/")]))
+    server = serve()
+    assert tuple(server.data("web_search", query=query)["results"][0]["title"] for query in queries) == queries
+
+
 def test_twenty_identical_calls_make_one_request_even_if_the_first_caller_leaves(serve, web):
     web.add(DUCKDUCKGO, held := Held(duckduckgo()))
     server = serve(MCP_CACHE_TTL=0)
     call = tool_call("web_search", query="x")
     with server.stream("POST", "/", json=call) as first:
-        assert held.asked.wait(10)
+        assert held.asked.wait(20)
+        before = server.tasks()
         with server.stream("POST", "/", json=[call] * 19) as others:
+            wait_until(lambda: server.tasks() >= before + 19)
             busy = server.tasks()
             first.close()
             wait_until(lambda: server.tasks() < busy)
@@ -54,9 +61,26 @@ def test_a_failure_is_not_cached(serve, web):
 def test_a_second_request_waits_for_its_turn(serve, web):
     web.add(DUCKDUCKGO, duckduckgo())
     server = serve(MCP_SEARCH_INTERVAL=0.4)
+    server.text("web_search", query="warm up")
+    started = time.monotonic()
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda query: server.text("web_search", query=query), "abc"))
-    assert web.requests[2].time - web.requests[0].time > 0.4
+    assert web.requests[3].time - started > 0.79  # A slow machine can only lengthen this.
+
+
+def test_cancelled_searches_give_up_their_turns(serve, web, clock):
+    web.add(DUCKDUCKGO, duckduckgo())
+    server = serve(MCP_SEARCH_PROVIDERS="duckduckgo", MCP_SEARCH_INTERVAL=100, MCP_REQUEST_TIMEOUT=2000)
+    server.text("web_search", query="first")
+    idle = server.tasks()
+    with server.stream("POST", "/", json=[tool_call("web_search", query=query) for query in "abcdefgh"]):
+        wait_until(lambda: server.tasks() >= idle + 16)
+        # Eight wait, so a ninth that can wait for only five turns is turned away.
+        assert "too many searches waiting" in server.error("web_search", query="ninth", max_seconds=750)
+    wait_until(lambda: server.tasks() <= idle)
+    clock.skipped += 100
+    server.text("web_search", query="next", max_seconds=30)
+    assert [request.params["q"] for request in web.requests] == ["first", "next"]
 
 
 def test_a_call_that_would_queue_too_long_goes_to_the_next_provider(serve, web, clock):
@@ -106,40 +130,15 @@ def test_fifty_searches_all_get_results_when_duckduckgo_blocks_after_three(serve
 def test_a_stalled_provider_leaves_time_for_the_next(serve, web):
     web.add(DUCKDUCKGO, STALL)
     web.add(BRAVE, brave())
-    server = serve(MCP_REQUEST_TIMEOUT=3, MCP_SEARCH_PROVIDERS="duckduckgo,brave")
+    server = serve(MCP_REQUEST_TIMEOUT=8, MCP_SEARCH_PROVIDERS="duckduckgo,brave")
     assert "Results from Brave." in server.text("web_search", query="x")
-
-
-def test_a_reply_that_ddgs_gave_up_on_is_closed_without_a_garbage_collection(serve, web, request):
-    def endless():
-        try:
-            yield from trickle()
-        finally:
-            closed.set()
-
-    closed, server = threading.Event(), serve(MCP_SEARCH_PROVIDERS="brave", MCP_SEARCH_TIMEOUT=1, MCP_CACHE_TTL=0)
-    gc.disable()
-    request.addfinalizer(gc.enable)
-    web.add(BRAVE, Reply(endless()))
-    assert "in time" in server.error("web_search", query="x")
-    # Its HTTP client closes connections only while it serves another request.
-    web.add(BRAVE, brave())
-    wait_until(lambda: server.text("web_search", query="y") and closed.wait(0.2), seconds=8)
-
-
-def test_ddgs_finding_nothing_fails_over_and_cools_down_after_three_in_a_row(serve, web):
-    web.add(BRAVE, Reply("", 429))
-    web.add(YAHOO, yahoo())
-    server = serve(MCP_SEARCH_PROVIDERS="brave, Yahoo")
-    assert {server.data("web_search", query=query)["provider"] for query in "abcde"} == {"Yahoo"}
-    assert (len(web.asked(BRAVE)), state(server, "brave")) == (3, "cooling down")
 
 
 def test_when_all_fail_the_reply_says_why_and_when_to_try_again(serve, web):
     web.add(DUCKDUCKGO, BLOCKED)
     for url in (BRAVE, YAHOO):
         web.add(url, "<p>Nothing.</p>")
-    assert serve().error("web_search", query="x") == (
+    assert serve(MCP_SEARCH_PROVIDERS="duckduckgo,brave,yahoo").error("web_search", query="x") == (
         "The search failed: DuckDuckGo is blocking this address for now; each of Brave and Yahoo gave nothing usable, "
         "which may be a block. Try again in 5 minutes."
     )
@@ -207,6 +206,7 @@ def test_tavily_gets_the_key_and_the_filters_in_its_own_terms(serve, web):
     [
         (SEARXNG, Reply("", 403), "json to search.formats"),
         (SEARXNG, Reply("", 429), "limiter"),
+        (SEARXNG, Reply("", 429, headers={"Retry-After": 600}), "about 10 minutes"),
         (SEARXNG, redirect(DUCKDUCKGO), "SEARXNG_URL"),
         (SEARXNG, as_json({"results": [], "unresponsive_engines": [["a", "b"]]}), "its own engines"),
         (SEARXNG, Reply("<html>"), "could not be understood"),

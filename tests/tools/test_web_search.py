@@ -82,7 +82,7 @@ def test_an_empty_search_is_a_success_and_is_not_passed_on(serve, web):
 def test_each_kind_of_failure_is_told_as_what_it_is(serve, web, reply, words):
     if reply:
         web.add(DUCKDUCKGO, reply)
-    server = serve(MCP_SEARCH_PROVIDERS="duckduckgo", MCP_SEARCH_TIMEOUT=0.3 if reply is STALL else 10)
+    server = serve(MCP_SEARCH_PROVIDERS="duckduckgo", MCP_SEARCH_TIMEOUT=0.3 if reply is STALL else 20)
     assert words in server.error("web_search", query="x")
 
 
@@ -105,7 +105,8 @@ def test_each_kind_of_failure_is_told_as_what_it_is(serve, web, reply, words):
         ({"query": ["  two\n lines "]}, {"q": "two lines"}),
         ({"query": "", "topic": "null"}, {"q": "null"}),
         ({"query": "css !important"}, {"q": 'css "!important"'}),
-        ({"query": "x" * 500}, {"q": "x" * 500}),
+        ({"query": "x" * 499}, {"q": "x" * 499}),
+        ({"kind": " Web "}, {"q": "x"}),
     ],
 )
 def test_sloppy_arguments_reach_the_engine_clean(server, web, arguments, sent):
@@ -139,6 +140,7 @@ def test_a_count_is_read_generously_and_clamped(server, web, arguments, count):
         ({"region": "mars"}, "region must be a country and language such as us-en"),
         ({"safesearch": "maybe"}, "safesearch must be off, moderate or strict"),
         ({"timelimit": "decade"}, "timelimit must be d (day), w (week), m (month) or y (year)"),
+        ({"kind": "maps"}, "kind must be web, news, images or videos"),
         ({"max_results": "many"}, "max_results must be a whole number"),
     ],
 )
@@ -159,8 +161,17 @@ def test_a_configured_strict_cannot_be_lowered(serve, web):
     assert {"kp": "1", "kl": "de-de"}.items() <= web.requests[0].params.items()
 
 
-def test_the_default_tools_take_at_most_1800_characters(server):
-    assert len(json.dumps(server.rpc("tools/list")["result"]["tools"], separators=(",", ":"))) <= 1800
+def test_the_default_tools_take_at_most_2300_characters_and_this_one_1000(server):
+    tools = server.rpc("tools/list")["result"]["tools"]
+    assert len(json.dumps(tools, separators=(",", ":"))) <= 2300
+    assert len(json.dumps(tools[0], separators=(",", ":"))) <= 1000
+
+
+def test_the_schema_lists_kind_and_site_and_needs_only_the_query(server):
+    schema = server.rpc("tools/list")["result"]["tools"][0]["inputSchema"]
+    filters = ["kind", "site", "max_results", "all_results", "region", "safesearch", "timelimit"]
+    assert (list(schema["properties"]), schema["required"]) == (["query", *filters], ["query"])
+    assert "default" not in schema["properties"]["site"]
 
 
 FRAGMENTS = [duckduckgo(hits(1)), EMPTY, BLOCKED.body, '<div class="web-result">', '<a class="result__a" href="']

@@ -1,22 +1,28 @@
-"""Tries the providers in order, caches their results, and reports why each one failed."""
+"""Tries the providers in order, and caches their results."""
 
 import logging
-import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-from websearch_mcp.errors import RemoteError, SettingsError, ToolError
+from websearch_mcp.errors import NotFound, RemoteError, SettingsError
+from websearch_mcp.filters import PERIOD_NAMES
 from websearch_mcp.runtime.cache import Cache, Clock
 from websearch_mcp.runtime.json_client import Api
-from websearch_mcp.search.ddgs_engines import Brave, Mojeek, Startpage, Yahoo
+from websearch_mcp.search.brave import Brave
 from websearch_mcp.search.duckduckgo import DuckDuckGo
+from websearch_mcp.search.failures import explain
 from websearch_mcp.search.gate import Gate
+from websearch_mcp.search.mojeek import Mojeek
 from websearch_mcp.search.provider import Batch, Provider
 from websearch_mcp.search.query import Hit, Query, distinct
 from websearch_mcp.search.searxng import SearXNG
+from websearch_mcp.search.selection import as_news, wanted
+from websearch_mcp.search.startpage import Startpage
 from websearch_mcp.search.tavily import Tavily
+from websearch_mcp.search.wikipedia import Wikipedia
+from websearch_mcp.search.yahoo import Yahoo
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import counted, listed, quoted
 
@@ -32,7 +38,9 @@ PROVIDERS: dict[str, Callable[[Settings, Api], Provider]] = {
     "mojeek": Mojeek,
     "searxng": SearXNG,
     "tavily": Tavily,
+    "wikipedia": Wikipedia,
 }
+DEFAULT_PROVIDERS = ["duckduckgo", "brave", "yahoo", "wikipedia"]
 PAGE_SIZE = 10
 LONGEST_QUEUE = 5.0
 CACHE_BYTES = 8_000_000
@@ -50,102 +58,144 @@ class Answer:
 class ResultPage:
     gate: Gate
     batch: Batch
-    ignored: list[str]
 
     def size(self) -> int:
-        texts = [hit.title + hit.url + hit.snippet for hit in self.batch.hits] + [str(self.batch.next_form)]
+        texts = [f"{hit.title}{hit.url}{hit.snippet}{hit.image}{hit.thumbnail}" for hit in self.batch.hits]
+        texts.append(str(self.batch.next_form))
         return 3000 + sum(400 + len(text.encode()) for text in texts)
 
 
 def provider_names(settings: Settings) -> list[str]:
     """List the providers to use. A configured SearXNG or Tavily replaces the default list."""
-    own = [name for name, given in (("searxng", settings.searxng_url), ("tavily", settings.tavily_api_key)) if given]
     for name in settings.search_providers:
         if name not in PROVIDERS:
             raise SettingsError(f"MCP_SEARCH_PROVIDERS names {quoted(name)}; the choices are {', '.join(PROVIDERS)}.")
-    return list(dict.fromkeys(settings.search_providers)) or own or ["duckduckgo", "brave", "yahoo"]
+    services = {"searxng": settings.searxng_url, "tavily": settings.tavily_api_key}
+    configured = [name for name, setting in services.items() if setting]
+    return list(dict.fromkeys(settings.search_providers)) or configured or DEFAULT_PROVIDERS
 
 
-def explain(failures: list[RemoteError], waits: list[float]) -> ToolError:
-    """Combine the providers' failures into one error: a sentence for why, and one for what to do."""
-    by_cause: dict[str, list[str]] = {}
-    for failure in failures:
-        by_cause.setdefault(failure.cause, []).append(failure.who)
-    # "Each" keeps a cause's verb right for several providers.
-    why = "; ".join(
-        f"{'each of ' if len(names) > 1 else ''}{listed(names)} {cause}" for cause, names in by_cause.items()
-    )
-    advice = [failure.advice for failure in failures if failure.advice][:1]
-    if any(waits):
-        minutes = counted(math.ceil(min(filter(None, waits)) / 60), "minute")
-        advice.append(f"searching again will not help for about {minutes}" if all(waits) else f"try again in {minutes}")
-    what = "; ".join(advice) or "try again in a minute"
-    return failures[0].reworded(f"The search failed: {why}. {what[0].upper()}{what[1:]}.")
+def share_time(seconds: float, later: list[Provider]) -> tuple[float, float]:
+    """Return the time for one provider, and how much of it may go to its queue, given those that could take over."""
+    if any(provider.covers_web for provider in later):
+        return seconds / 2, min(seconds / 4, LONGEST_QUEUE)
+    if later:  # An engine's answer is worth a long queue, when the alternative is a single site.
+        seconds *= 0.75
+    return seconds, seconds * 0.7
+
+
+def limitations(provider: Provider, query: Query) -> list[str]:
+    notes = [] if provider.covers_web else [f"Only {provider.label} was searched, not the whole web."]
+    ignored = provider.ignores(query)
+    if ignored:
+        notes.append(f"{provider.label} did not apply the {listed(ignored)}.")
+    return notes
 
 
 class Chain:
     def __init__(self, settings: Settings, api: Api, clock: Clock) -> None:
-        self._gates = {
-            name: Gate(PROVIDERS[name](settings, api), settings.search_interval, settings.search_timeout, clock)
-            for name in provider_names(settings)
-        }
+        self._settings = settings
+        self._gates = {name: Gate(PROVIDERS[name](settings, api), settings, clock) for name in provider_names(settings)}
         self._cache = Cache(settings.cache_ttl, CACHE_BYTES, ResultPage.size, clock)
         self.has_news = any(gate.provider.has_news for gate in self._gates.values())
 
     def status(self) -> dict[str, dict[str, object]]:
-        return {
-            name: {"state": "cooling down", "retry_in": math.ceil(wait)}
-            if (wait := gate.text.remaining)
-            else {"state": "ready"}
-            for name, gate in self._gates.items()
-        }
+        return {name: gate.status() for name, gate in self._gates.items()}
 
     async def probe(self, name: str, query: Query, seconds: float) -> list[Hit]:
         """Ask one provider, with no cache and no failover. Its rate limit and its cool-down still hold."""
+        gate = self._gates[name]
         try:
-            return (await self._gates[name].ask(query, None, seconds, max_wait=seconds)).hits
+            batch = await gate.ask(query, None, seconds, max_wait=seconds)
         except RemoteError as error:
-            raise explain([error], [self._gates[name].text.remaining]) from None
+            raise explain([error], [gate.blocked_for(query.kind)]) from None
+        return batch.hits
+
+    async def search_news(self, query: Query, count: int, seconds: float) -> Answer:
+        """Search for news. If that fails, give recent web results, with a first note that says so."""
+        deadline = time.monotonic() + seconds
+        why = "No provider has a news search"
+        if self.has_news:
+            try:
+                return await self.search(replace(query, news=True), count, seconds / 2)
+            except RemoteError as error:
+                why = f"The news search failed ({error.who} {error.cause})"
+        period = query.timelimit or "w"
+        answer = await self.search(replace(query, news=False, timelimit=period), count, deadline - time.monotonic())
+        note = f"{why}, so these are web results from the last {PERIOD_NAMES[period]}."
+        return replace(answer, notes=[note, *answer.notes])
 
     async def search(self, query: Query, count: int, seconds: float) -> Answer:
+        """Return up to `count` hits of the query's kind, or raise the reasons why no provider answered."""
+        if self._settings.safesearch == "strict":  # No call can lower it.
+            query = replace(query, safesearch="strict")
         deadline = time.monotonic() + seconds
-        cached = self._cache.peek(query.key)
-        first = cached or await self._cache.get(query.key, partial(self._first_page, query, deadline))
-        gate, batch, hits = first.gate, first.batch, first.batch.hits
-        label = gate.provider.label
-        notes = [f"{label} did not apply the {listed(first.ignored)}."] if first.ignored else []
+        first, cached = await self._first_page(query, deadline)
+        gate, batch = first.gate, first.batch
+        notes = limitations(gate.provider, query)
+        hits = wanted(batch.hits, query.sites, self._settings.blocked_sites)
 
         # One hit short of ten is not worth a second request.
-        while count > PAGE_SIZE and len(hits) < count and batch.has_more:
-            key = (*query.key, label, batch.number)
-            cached = cached and self._cache.peek(key)
+        while batch.has_more and len(hits) < count and (count > PAGE_SIZE or not hits):
+            key = (*query.key, gate.provider.label, batch.number)
+            cached = cached and self._cache.peek(key) is not None
             try:
-                batch = (await self._cache.get(key, partial(self._next_page, gate, query, batch, deadline))).batch
+                page = await self._cache.get(key, partial(self._next_page, gate, query, batch, deadline))
             except RemoteError as error:
                 notes.append(f"These are all so far: {error.who} {error.cause}.")
                 break
-            known, hits = len(hits), distinct(hits + batch.hits)
+            batch, known = page.batch, len(hits)
+            hits = distinct(hits + wanted(batch.hits, query.sites, self._settings.blocked_sites))
             if len(hits) == known:
                 break
-        return Answer(hits[:count], label, notes, cached is not None)
 
-    async def _first_page(self, query: Query, deadline: float) -> ResultPage:
-        gates = [gate for gate in self._gates.values() if gate.provider.has_news or not query.news]
+        if first.batch.hits and not hits:
+            notes.append(f"Left out {counted(len(first.batch.hits), 'hit')} on sites that are excluded or blocked.")
+        if query.kind == "news":
+            hits = as_news(hits)
+        return Answer(hits[:count], gate.provider.label, notes, cached)
+
+    def _in_order(self, query: Query) -> list[Gate]:
+        """List the gates for this kind of search. One that has just stalled goes last."""
+        gates = [gate for gate in self._gates.values() if gate.provider.has_kind(query.kind)]
+        if not gates:
+            raise NotFound(f"No provider here can search for {query.kind}. Add duckduckgo to MCP_SEARCH_PROVIDERS.")
+        return sorted(gates, key=lambda gate: gate.is_stalled(query.kind))
+
+    async def _first_page(self, query: Query, deadline: float) -> tuple[ResultPage, bool]:
+        """Return the first page, and whether it came from the cache."""
+        page = self._cache.peek(query.key)
+        if page is None:
+            return await self._cache.get(query.key, partial(self._fail_over, query, deadline)), False
+        if page.gate.provider.covers_web:
+            return page, True
+        # A single site's answer is reused only while no engine is ahead of it.
+        ready = [gate for gate in self._in_order(query) if gate.refusal(query) is None]
+        if not ready or ready[0] is page.gate:
+            return page, True
+        page = await self._fail_over(query, deadline)
+        self._cache.put(query.key, page)
+        return page, False
+
+    async def _fail_over(self, query: Query, deadline: float) -> ResultPage:
+        gates = self._in_order(query)
         failures = []
         for position, gate in enumerate(gates, 1):
-            seconds = deadline - time.monotonic()
-            max_wait = seconds * 0.7
-            if any(later.refusal(query) is None for later in gates[position:]):
-                seconds, max_wait = seconds / 2, min(seconds / 4, LONGEST_QUEUE)
+            later = [other.provider for other in gates[position:] if other.refusal(query) is None]
+            seconds, max_wait = share_time(deadline - time.monotonic(), later)
             try:
                 batch = await gate.ask(query, None, seconds, max_wait)
             except RemoteError as error:
                 logger.debug("%s %s", error.who, error.cause)
                 failures.append(error)
-            else:
-                return ResultPage(gate, batch, gate.provider.ignores(query))
-        raise explain(failures, [gate.text.remaining for gate in gates])
+                continue
+            if batch.hits or gate.provider.covers_web or len(gates) == 1:
+                return ResultPage(gate, batch)
+            # That one site has nothing does not show that the web has nothing.
+            failures.append(RemoteError(gate.provider.label, "has no results"))
+        able = [gate for gate in gates if not gate.provider.cannot_apply(query)]
+        raise explain(failures, [gate.blocked_for(query.kind) for gate in able])
 
     async def _next_page(self, gate: Gate, query: Query, after: Batch, deadline: float) -> ResultPage:
-        seconds = deadline - time.monotonic()
-        return ResultPage(gate, await gate.ask(query, after, seconds, max_wait=seconds * 0.7), [])
+        seconds, max_wait = share_time(deadline - time.monotonic(), later=[])
+        return ResultPage(gate, await gate.ask(query, after, seconds, max_wait))

@@ -3,44 +3,37 @@
 The request is ours because `ddgs` drops safesearch, damages titles and addresses, and calls a block "no results".
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from websearch_mcp.errors import Blocked, RemoteError
 from websearch_mcp.runtime.json_client import Api
-from websearch_mcp.runtime.tasks import Lazy, in_thread
-from websearch_mcp.search.ddgs_engines import DuckDuckGoNews, network_error
+from websearch_mcp.runtime.tasks import in_thread
+from websearch_mcp.search.duckduckgo_feeds import COMMANDS, LABEL, MAX_QUERY, SAFESEARCH, search_feed
+from websearch_mcp.search.duckduckgo_videos import Videos
 from websearch_mcp.search.provider import Batch, Provider, page_after
 from websearch_mcp.search.query import Hit, Query, distinct, make_hit
+from websearch_mcp.search.scraper import Scraper, blocked, parse_html, unrecognised, with_class
 from websearch_mcp.settings import Settings
 
-if TYPE_CHECKING:
-    import primp
-
 URL = "https://html.duckduckgo.com/html/"
-LABEL = "DuckDuckGo"
-SAFESEARCH = {"strict": "1", "moderate": "-1", "off": "-2"}
-MAX_PAGE_BYTES = 2_000_000
-UNRECOGNISED = "sent a page that this server does not recognise"
 
 
 def build_form(query: Query, after: Batch | None) -> dict[str, str]:
     filters = {"kl": query.region, "kp": SAFESEARCH[query.safesearch], "df": query.timelimit or ""}
-    return filters | (dict(after.next_form) if after else {"q": query.literal("!\\"), "b": ""})
-
-
-def with_class(name: str) -> str:
-    return f"contains(concat(' ', normalize-space(@class), ' '), ' {name} ')"
+    if after:
+        return filters | dict(after.next_form)
+    return filters | {"q": query.for_engine(COMMANDS, MAX_QUERY), "b": ""}
 
 
 def unwrap(href: str) -> str | None:
-    """Where a link really leads. An advert leads to DuckDuckGo's own click counter, and gives None."""
+    """Return the address that a link leads to, or None for an advert, which leads to a click counter."""
     try:
         parts = urlsplit(href)
     except ValueError:
         return None
     if parts.hostname in (None, "duckduckgo.com") and parts.path == "/l/":
-        href = parse_qs(parts.query.replace("+", "%2B")).get("uddg", [""])[0]
+        parameters = parse_qs(parts.query.replace("+", "%2B"))  # A plus here is not a space.
+        href = parameters.get("uddg", [""])[0]
     return None if href.startswith("https://duckduckgo.com/y.js") else href
 
 
@@ -54,55 +47,43 @@ def parse_hit(result: Any) -> Hit | None:
 
 
 def parse(status: int, body: bytes, number: int = 1) -> Batch:
-    from lxml import etree
-
-    # The page echoes the query, so match elements and never words. The prefix gives an empty body a root.
-    page: Any = etree.HTML(b"<html>" + body, etree.HTMLParser(encoding="utf-8"))
+    # The page echoes the query, so match elements and never words.
+    page = parse_html(body)
     results = page.xpath(f"//div[{with_class('web-result')} and not({with_class('result--ad')})]")
-    if hits := distinct(map(parse_hit, results)):
+    hits = distinct(map(parse_hit, results))
+    if hits:
         fields = page.xpath("(//form[.//input[@value='Next']])[last()]//input[@name]")
         form = tuple((field.get("name"), field.get("value", "")) for field in fields)
         return Batch(hits, number, bool(form), form)
-    blocked = Blocked(LABEL, "is blocking this address for now")
-    if status in (403, 418, 429) or page.xpath("//form[@id='challenge-form']"):
-        raise blocked
-    if page.xpath(f"//*[{with_class('result--no-result')}]"):
+    if page.xpath("//form[@id='challenge-form']"):
+        raise blocked(LABEL)
+    # SearXNG, which asks the same page, also takes a 303 for an empty result.
+    if status == 303 or page.xpath(f"//*[{with_class('result--no-result')}]"):
         return Batch([], number)
     if status == 202:
-        raise blocked
-    raise RemoteError(LABEL, f"{UNRECOGNISED} (HTTP {status})", "try again later, and update websearch-mcp if it lasts")
-
-
-def build_client() -> "primp.AsyncClient":
-    import primp
-
-    return primp.AsyncClient(impersonate="chrome", follow_redirects=False)
+        raise blocked(LABEL)
+    raise unrecognised(LABEL, f"HTTP {status}")
 
 
 class DuckDuckGo(Provider):
     label = LABEL
-    scraped = has_news = True
+    scraped = has_news = has_images = has_videos = True
 
     def __init__(self, settings: Settings, api: Api) -> None:
-        self._client = Lazy(build_client)
-        self._news = DuckDuckGoNews(settings, api)
+        self._scraper = Scraper(LABEL)
+        self._videos = Videos(settings.search_timeout)
 
     async def prepare(self, query: Query) -> None:
-        await (self._news.prepare(query) if query.news else self._client.get())
+        await (self._videos if query.kind == "videos" else self._scraper).prepare()
 
     async def search(self, query: Query, after: Batch | None) -> Batch:
-        if query.news:
-            return await self._news.search(query, after)
-        client = await self._client.get()
-        import primp
+        number = page_after(after)
+        if query.kind == "videos":
+            return await self._videos.search(query, number)
+        if query.kind in ("news", "images"):
+            return await search_feed(self._scraper, query, number)
+        response = await self._scraper.submit(URL, build_form(query, after))
+        return await in_thread(parse, response.status, response.body, number)
 
-        body = bytearray()
-        try:
-            async with await client.post(URL, data=build_form(query, after), stream=True) as response:
-                async for chunk in response.aiter_bytes():
-                    body += chunk
-                    if len(body) > MAX_PAGE_BYTES:
-                        raise RemoteError(LABEL, f"{UNRECOGNISED} (far too large)")
-        except primp.PrimpError as error:
-            raise network_error(LABEL, error) from None
-        return await in_thread(parse, response.status_code, bytes(body), page_after(after))
+    def ignores(self, query: Query) -> list[str]:
+        return [f"words past {MAX_QUERY} characters"] if len(query.literal(COMMANDS)) > MAX_QUERY else []

@@ -1,105 +1,130 @@
-"""Limits the rate of requests to a provider, and pauses them after a block."""
+"""Limits the rate of requests to a provider, and keeps track of its failures."""
 
 import asyncio
-import logging
 import math
+import re
 
 from websearch_mcp.errors import Blocked, Inconclusive, RemoteError, TimedOut
+from websearch_mcp.filters import KINDS, Kind
 from websearch_mcp.runtime.cache import Clock
+from websearch_mcp.search.cool_down import CoolDown
 from websearch_mcp.search.provider import Batch, Provider
 from websearch_mcp.search.query import Query
-
-logger = logging.getLogger(__name__)
-
-FIRST_COOL_DOWN = 300.0
-LONGEST_COOL_DOWN = 3600.0
-STRIKES = 3
+from websearch_mcp.settings import Settings
 
 
-class CoolDown:
-    def __init__(self, clock: Clock) -> None:
+class Turns:
+    """A queue that lets one request go per interval. A caller that is cancelled gives up its place."""
+
+    def __init__(self, interval: float, clock: Clock) -> None:
+        self._interval = interval
         self._clock = clock
-        self._until = -math.inf
-        self._next_length = FIRST_COOL_DOWN
-        self._strikes = 0
-        self.reason: Blocked | None = None
+        self._lock = asyncio.Lock()
+        self._waiting = 0
+        self._next_turn = -math.inf
 
-    @property
-    def remaining(self) -> float:
-        return max(self._until - self._clock(), 0)
+    def expected_wait(self) -> float:
+        return max(self._next_turn - self._clock(), 0) + self._waiting * self._interval
 
-    def record(self, outcome: RemoteError | None) -> None:
-        # Requests that were already under way when the block came say nothing new.
-        if self.remaining:
-            return
-        if outcome is None:
-            self._next_length, self._strikes = FIRST_COOL_DOWN, 0
-        elif isinstance(outcome, Blocked):
-            self._begin(outcome)
-        elif isinstance(outcome, Inconclusive):
-            self._strikes += 1
-            if self._strikes == STRIKES:
-                self._begin(Blocked(outcome.who, "seems to be blocking this address for now"))
+    async def take(self) -> None:
+        self._waiting += 1
+        try:
+            async with self._lock:
+                await asyncio.sleep(max(self._next_turn - self._clock(), 0))
+                self._next_turn = self._clock() + self._interval
+        finally:
+            self._waiting -= 1
 
-    def _begin(self, reason: Blocked) -> None:
-        length = min(reason.retry_after or self._next_length, LONGEST_COOL_DOWN)
-        logger.warning("%s %s; leaving it alone for %d s", reason.who, reason.cause, length)
-        self._until, self.reason = self._clock() + length, reason
-        self._next_length, self._strikes = min(self._next_length * 2, LONGEST_COOL_DOWN), 0
+
+def public_sentence(query: Query, error: RemoteError) -> str:
+    """Describe a failure for `/health`, which anyone may read. A provider's own wording might repeat the query."""
+    repeats_query = re.search(rf"(?<!\w){re.escape(query.text)}(?!\w)", error.cause, re.IGNORECASE)
+    sentence = f"{error.who} {'failed' if repeats_query else error.cause}."
+    return sentence if query.kind == "web" else f"In a search for {query.kind}, {sentence}"
 
 
 class Gate:
     """A provider, with its rate limit and its cool-downs."""
 
-    def __init__(self, provider: Provider, interval: float, timeout: float, clock: Clock) -> None:
+    def __init__(self, provider: Provider, settings: Settings, clock: Clock) -> None:
         self.provider = provider
-        self.text, self._news = CoolDown(clock), CoolDown(clock)
-        self._interval = interval if provider.scraped else 0
-        self._timeout = timeout
+        self._settings = settings
         self._clock = clock
-        self._next_turn = -math.inf
+        self._turns = Turns(settings.search_interval if provider.scraped else 0, clock)
+        self._cool_downs = {kind: CoolDown(clock) for kind in KINDS}
+        self._last_failure = ""
+        self._failed_at = 0.0
+
+    def status(self) -> dict[str, object]:
+        web = self._cool_downs["web"]
+        wait = web.block.remaining or web.stall.remaining
+        status: dict[str, object] = {"state": "cooling down" if wait else "ready"}
+        if wait:
+            status["retry_in"] = math.ceil(wait)
+        if self._last_failure:
+            status["last_failure"] = self._last_failure
+            status["last_failure_age"] = round(self._clock() - self._failed_at)
+        return status
+
+    def is_stalled(self, kind: Kind) -> bool:
+        return self._cool_downs[kind].stall.remaining > 0
+
+    def blocked_for(self, kind: Kind) -> float:
+        return self._longest_block(kind).block.remaining
+
+    def _longest_block(self, kind: Kind) -> CoolDown:
+        # A block on web search covers the other kinds too, but not the other way round.
+        return max(self._cool_downs["web"], self._cool_downs[kind], key=lambda each: each.block.remaining)
 
     def refusal(self, query: Query) -> RemoteError | None:
         """Return the reason why this provider must not be asked now, if there is one."""
-        if query.safesearch == "strict" and not self.provider.has_strict:
-            return RemoteError(self.provider.label, "cannot apply strict safesearch")
-        # A block on text search covers news too, but not the other way round.
-        for cool_down in (self.text, self._news) if query.news else (self.text,):
-            if cool_down.remaining and (reason := cool_down.reason):
-                return Blocked(reason.who, reason.cause, reason.advice)
+        impossible = self.provider.cannot_apply(query)
+        if impossible:
+            return RemoteError(self.provider.label, f"cannot apply {impossible}")
+        cool_down = self._longest_block(query.kind)
+        if cool_down.block.remaining and cool_down.reason:
+            return Blocked(cool_down.reason.who, cool_down.reason.cause, cool_down.reason.advice)
         return None
 
     async def ask(self, query: Query, after: Batch | None, seconds: float, max_wait: float) -> Batch:
         """Make one request that ends within `seconds`, of which at most `max_wait` go to waiting for a turn."""
-        if refusal := self.refusal(query):
+        self._check(query)
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + seconds
+        try:
+            async with asyncio.timeout_at(deadline):
+                await self.provider.prepare(query)
+                if self._turns.expected_wait() > max_wait:
+                    advice = "try again in a few seconds"
+                    raise RemoteError(self.provider.label, "has too many searches waiting", advice)
+                await self._turns.take()
+        except TimeoutError:
+            raise TimedOut(self.provider.label, "did not answer in time") from None
+        self._check(query)  # A block may have come during the wait.
+
+        try:
+            batch = await self._request(query, after, min(deadline - loop.time(), self._settings.search_timeout))
+        except RemoteError as error:
+            # Running out of later pages is no failure.
+            if not (after and isinstance(error, Inconclusive)):
+                self._record_failure(query, error)
+            raise
+        self._cool_downs[query.kind].record_success()
+        return batch
+
+    def _check(self, query: Query) -> None:
+        refusal = self.refusal(query)
+        if refusal:
             raise refusal
+
+    async def _request(self, query: Query, after: Batch | None, seconds: float) -> Batch:
         try:
             async with asyncio.timeout(seconds):
-                await self.provider.prepare(query)
-                await self._take_turn(query, max_wait)
-                async with asyncio.timeout(self._timeout):
-                    return await self._request(query, after)
+                return await self.provider.search(query, after)
         except TimeoutError:
             raise TimedOut(self.provider.label, "did not answer in time") from None
 
-    async def _take_turn(self, query: Query, max_wait: float) -> None:
-        now = self._clock()
-        wait = max(self._next_turn - now, 0)
-        if wait > max_wait:
-            raise RemoteError(self.provider.label, "has too many searches waiting", "try again in a few seconds")
-        self._next_turn = now + wait + self._interval
-        await asyncio.sleep(wait)
-        if refusal := self.refusal(query):
-            raise refusal
-
-    async def _request(self, query: Query, after: Batch | None) -> Batch:
-        cool_down = self._news if query.news else self.text
-        try:
-            batch = await self.provider.search(query, after)
-        except RemoteError as error:
-            # Running out of later pages is no sign of a block.
-            if not (after and isinstance(error, Inconclusive)):
-                cool_down.record(error)
-            raise
-        cool_down.record(None)
-        return batch
+    def _record_failure(self, query: Query, error: RemoteError) -> None:
+        self._cool_downs[query.kind].record_failure(query, error)
+        self._last_failure = self._settings.redact(public_sentence(query, error))
+        self._failed_at = self._clock()

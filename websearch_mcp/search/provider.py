@@ -1,9 +1,14 @@
 """What a search provider must do."""
 
+import time
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 
-from websearch_mcp.filters import WORLD
+from websearch_mcp.errors import Blocked
+from websearch_mcp.filters import WORLD, Kind
 from websearch_mcp.search.query import Hit, Query
 
 __all__ = ["Batch", "Provider", "page_after"]
@@ -24,7 +29,10 @@ class Batch:
 class Provider(ABC):
     label: str
     scraped = False
+    covers_web = True  # False for one that searches a single site.
     has_news = False
+    has_images = False
+    has_videos = False
     has_strict = True
     has_region = True
     has_timelimit = True
@@ -36,7 +44,15 @@ class Provider(ABC):
     async def search(self, query: Query, after: Batch | None) -> Batch:
         """Return the first page, or the one after `after`. Return no hits only if there are none; a failure raises."""
 
+    def has_kind(self, kind: Kind) -> bool:
+        return {"web": True, "news": self.has_news, "images": self.has_images, "videos": self.has_videos}[kind]
+
+    def cannot_apply(self, query: Query) -> str | None:
+        """Name a filter for whose sake this provider must be skipped, if the query has one."""
+        return "strict safesearch" if query.safesearch == "strict" and not self.has_strict else None
+
     def ignores(self, query: Query) -> list[str]:
+        """Name the filters that this provider answers without."""
         filters = {
             "region": query.region != WORLD and not self.has_region,
             "time limit": query.timelimit and not self.has_timelimit,
@@ -46,3 +62,12 @@ class Provider(ABC):
 
 def page_after(batch: Batch | None) -> int:
     return batch.number + 1 if batch else 1
+
+
+def with_retry_after(error: Blocked, headers: Mapping[str, str]) -> Blocked:
+    """Give a block the length that its response asks for, in seconds or as a date."""
+    value = headers.get("retry-after", "")
+    with suppress(ValueError, OverflowError):
+        seconds = float(value) if value.isdecimal() else parsedate_to_datetime(value).timestamp() - time.time()
+        error.retry_after = seconds if seconds > 0 else None
+    return error

@@ -2,17 +2,23 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date as Date
+from html import unescape
+from typing import Literal
 from urllib.parse import unquote, urlsplit
 
-from websearch_mcp.filters import WORLD, SafeSearch, TimeLimit
+from websearch_mcp.domains import ANYWHERE, Sites
+from websearch_mcp.filters import WORLD, Kind, SafeSearch, TimeLimit
 from websearch_mcp.text import INVISIBLE, clip, iso_day, one_line
 
 __all__ = ["Hit", "Query", "distinct", "make_hit"]
 
 MAX_HIT_URL = 2000
+MAX_ENGINE_QUERY = 2000
 TRACKING = re.compile(r"(utm_\w+|gclid|fbclid|msclkid|srsltid)=")
+OPERATORS = {"AND", "OR", "NOT", "NEAR"}
+HIGHLIGHT = re.compile(r"</?(?:b|span)(?: [^<>]*)?>")
 
 
 @dataclass(frozen=True)
@@ -22,51 +28,119 @@ class Query:
     safesearch: SafeSearch = "moderate"
     timelimit: TimeLimit | None = None
     news: bool = False
+    sites: Sites = ANYWHERE
+    media: Literal["images", "videos"] | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return self.media or ("news" if self.news else "web")
+
+    @property
+    def words(self) -> str:
+        """The text in lower case, except for the operators, which engines recognise only in capitals."""
+        # Not casefold(), which turns "Maße" into "Masse".
+        return re.sub(r"\w+", lambda word: word[0] if word[0] in OPERATORS else word[0].lower(), self.text)
 
     @property
     def key(self) -> tuple[object, ...]:
-        return self.text.casefold(), self.region, self.safesearch, self.timelimit, self.news
+        return self.words, self.region, self.safesearch, self.timelimit, self.kind, self.sites
 
     def literal(self, commands: str) -> str:
         """Return the text, quoting each word whose first character an engine would take for a command."""
         pattern = rf'("[^"]*")|(?<!\S)([{re.escape(commands)}][^\s"]+)'
         return re.sub(pattern, lambda match: match[1] or f'"{match[2]}"', self.text)
 
+    def for_engine(self, commands: str = "!", longest: int = MAX_ENGINE_QUERY) -> str:
+        """Return the literal text, cut to `longest` characters, and then the `site:` operators that still fit."""
+        # The cut comes before the quoting, so that it cannot take a command's closing quote.
+        kept = replace(self, text=self.text[:longest])
+        while len(kept.literal(commands)) > longest:
+            kept = replace(kept, text=kept.text[:-1])
+        text = kept.literal(commands)
+        for operator in site_operators(self.sites):
+            if len(text) + len(operator) < longest:
+                text += f" {operator}"
+        return text
+
+
+def site_operators(sites: Sites) -> list[str]:
+    excluded = [f"-site:{domain}" for domain in sites.exclude]
+    if not sites.include:
+        return excluded
+    included = " OR ".join(f"site:{domain}" for domain in sites.include)
+    return [f"({included})" if len(sites.include) > 1 else included, *excluded]
+
 
 @dataclass(frozen=True)
 class Hit:
+    """A result. In an image search, `url` is the page that shows `image`."""
+
     title: str
     url: str
     snippet: str
     date: Date | None = None
     source: str | None = None
+    thumbnail: str | None = None
+    image: str | None = None
+    width: int | None = None
+    height: int | None = None
 
 
-def make_hit(
-    title: str | None, url: str | None, snippet: str | None, date: str | None = None, source: str | None = None
-) -> Hit | None:
-    """Build a hit from an engine's raw fields. Return None if its address is not http or https."""
-    url = re.sub(r"[\t\r\n]", "", INVISIBLE.sub("", url or "")).strip()  # As browsers and urlsplit read it.
+def web_address(url: str | None) -> str | None:
+    """Return an engine's address as a browser reads it, or None if it is not http or https."""
+    url = INVISIBLE.sub("", url or "")
+    url = re.sub(r"[\t\r\n]", "", url).strip()
     try:
         parts = urlsplit(url)
     except ValueError:
         return None
-    if parts.scheme not in ("http", "https") or not parts.hostname or len(url) > MAX_HIT_URL:
+    usable = parts.scheme in ("http", "https") and parts.hostname and len(url) <= MAX_HIT_URL
+    return url if usable else None
+
+
+def make_hit(
+    title: str | None,
+    url: str | None,
+    snippet: str | None,
+    date: str | None = None,
+    source: str | None = None,
+    thumbnail: str | None = None,
+) -> Hit | None:
+    """Build a hit from an engine's raw fields. Return None if its address is not http or https."""
+    url = web_address(url)
+    if url is None:
         return None
+    title = one_line(title or "") or one_line(urlsplit(url).hostname or "")
     return Hit(
-        clip(one_line(title or "") or one_line(parts.hostname), 120),
-        url,
-        clip(one_line(snippet or ""), 600),
-        iso_day(date),
-        clip(one_line(source or ""), 40) or None,
+        title=clip(title, 120),
+        url=url,
+        snippet=clip(one_line(snippet or ""), 600),
+        date=iso_day(date),
+        source=clip(one_line(source or ""), 40) or None,
+        thumbnail=web_address(thumbnail),
     )
 
 
+def with_image(hit: Hit | None, image: str | None, width: int | None, height: int | None) -> Hit | None:
+    """Turn the hit for a page into one for an image on it. Return None if either has no usable address."""
+    image = web_address(image)
+    if hit is None or image is None:
+        return None
+    return replace(hit, image=image, width=width or None, height=height or None)
+
+
+def without_highlights(html: str | None) -> str:
+    """Return the text of a snippet in which an API has marked the query's words."""
+    return unescape(HIGHLIGHT.sub("", html or ""))
+
+
 def distinct(hits: Iterable[Hit | None]) -> list[Hit]:
-    """Keep the first hit for each page, however its address is spelt."""
-    pages: dict[tuple[str, ...], Hit] = {}
+    """Keep the first hit for each page or image, however its address is spelt."""
+    found: dict[tuple[str, ...], Hit] = {}
     for hit in filter(None, hits):
-        parts = urlsplit(hit.url)
+        parts = urlsplit(hit.image or hit.url)
+        host = parts.netloc.lower().removeprefix("www.")
+        path = unquote(parts.path).rstrip("/")
         parameters = [pair for pair in parts.query.split("&") if pair and not TRACKING.match(pair)]
-        pages.setdefault((parts.netloc.lower().removeprefix("www."), unquote(parts.path).rstrip("/"), *parameters), hit)
-    return list(pages.values())
+        found.setdefault((host, path, *parameters), hit)
+    return list(found.values())

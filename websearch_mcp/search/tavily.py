@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from websearch_mcp.errors import Blocked, RemoteError, SettingsError
 from websearch_mcp.filters import REGIONS
 from websearch_mcp.runtime.json_client import Api, StatusError
-from websearch_mcp.search.provider import Batch, Provider
+from websearch_mcp.search.provider import Batch, Provider, with_retry_after
 from websearch_mcp.search.query import Query, distinct, make_hit
 from websearch_mcp.settings import Settings
 
@@ -42,6 +42,10 @@ def build_body(query: Query, count: int) -> dict[str, object]:
     }
     if query.timelimit:
         body["time_range"] = query.timelimit
+    if query.sites.include:
+        body["include_domains"] = query.sites.include
+    if query.sites.exclude:
+        body["exclude_domains"] = query.sites.exclude
     if query.region in REGIONS and not query.news:
         body["country"] = REGIONS[query.region].name
     if query.safesearch == "strict":  # Only enterprise plans accept the field at all.
@@ -55,12 +59,10 @@ def explain(error: StatusError) -> RemoteError:
     if error.code in (432, 433):
         return RemoteError(LABEL, "says that the plan's limit is used up", "raise the limit or wait for it to reset")
     if error.code == 429:
-        blocked = Blocked(LABEL, "is limiting our requests")
-        wait = error.headers.get("retry-after", "")
-        blocked.retry_after = float(wait) if wait.isdecimal() else None
-        return blocked
+        return with_retry_after(Blocked(LABEL, "is limiting our requests"), error.headers)
     detail = error.detail("detail", "error") or error.detail("error")
-    return RemoteError(LABEL, f"answered with HTTP {error.code} ({detail})") if detail else error
+    # Its message may repeat the query, so it is kept out of the cause, which /health shows.
+    return RemoteError(LABEL, f"answered with HTTP {error.code}", f"it says: {detail}") if detail else error
 
 
 class Tavily(Provider):
@@ -74,16 +76,12 @@ class Tavily(Provider):
         self._api = api
 
     async def search(self, query: Query, after: Batch | None) -> Batch:
+        # Always the most that a call could want, because the cache is not keyed by the count.
+        body = build_body(query, max(self._settings.max_num_results, 10))
+        headers = {"Authorization": f"Bearer {self._settings.tavily_api_key}"}
+        timeout = self._settings.search_timeout
         try:
-            reply = await self._api.call(
-                LABEL,
-                URL,
-                Reply,
-                # Always the most that a call could want, because the cache is not keyed by the count.
-                body=build_body(query, max(self._settings.max_num_results, 10)),
-                headers={"Authorization": f"Bearer {self._settings.tavily_api_key}"},
-                timeout=self._settings.search_timeout,
-            )
+            reply = await self._api.call(LABEL, URL, Reply, body=body, headers=headers, timeout=timeout)
         except StatusError as error:
             raise explain(error) from None
         return Batch(distinct(make_hit(row.title, row.url, row.content, row.date) for row in reply.results))

@@ -5,17 +5,21 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
+from websearch_mcp.domains import ANYWHERE, Sites, read_sites, split_sites
 from websearch_mcp.errors import BadArguments
-from websearch_mcp.filters import FALSE, TRUE, TimeLimit, read_timelimit
+from websearch_mcp.filters import FALSE, TRUE, SafeSearch, TimeLimit, read_region, read_safesearch, read_timelimit
+from websearch_mcp.settings import Settings
 from websearch_mcp.text import one_line, quoted
 
 __all__ = ["ToolArguments", "Words"]
 
+T = TypeVar("T")
 MAX_QUERY = 500
+MAX_SITE_LIST = 4000
 ALIASES = {
     "query": ("q", "topic", "question", "search_query"),
     "max_results": ("num_results", "limit", "count"),
@@ -25,6 +29,9 @@ ALIASES = {
     "city": ("location",),
     "entity": ("entity_id", "query"),
 }
+INCLUDING = ("sites", "domain", "domains", "include_domains", "allowed_domains")
+EXCLUDING = ("exclude_domains", "blocked_domains")
+UNLISTED = "unlisted"
 NOTHING = {"null", "none", "undefined"}
 JSON_TYPES: dict[object, str] = {int: "integer", bool: "boolean"}
 
@@ -32,15 +39,17 @@ JSON_TYPES: dict[object, str] = {int: "integer", bool: "boolean"}
 def read_text(value: object, longest: int) -> str:
     if isinstance(value, bool | list | dict):
         raise ValueError("must be text")
-    if len(text := str(value)) > longest:
+    if len(str(value)) > longest:
         raise ValueError(f"must be at most {longest} characters")
-    if not (text := one_line(text)):
+    text = one_line(str(value))
+    if not text:
         raise ValueError("must not be blank")
     return text
 
 
 def read_flag(value: object) -> bool:
-    if (text := str(value).lower()) not in TRUE | FALSE:
+    text = str(value).lower()
+    if text not in TRUE | FALSE:
         raise ValueError("must be true or false")
     return text in TRUE
 
@@ -52,9 +61,11 @@ def between(low: int, high: int, unit: str = "") -> BeforeValidator:
     def read(value: object) -> int:
         if type(value) is int:
             return min(max(value, low), high)
-        if match := number.fullmatch(re.sub(r"(?<=\d),(?=\d{3}\b)", "", str(value))):
-            return round(min(max(float(match[1]), low), high))
-        raise ValueError("must be a whole number" + (f" from {low} to {high}" if high < 1000 else ""))
+        ungrouped = re.sub(r"(?<=\d),(?=\d{3}\b)", "", str(value))
+        match = number.fullmatch(ungrouped)
+        if not match:
+            raise ValueError("must be a whole number" + (f" from {low} to {high}" if high < 1000 else ""))
+        return round(min(max(float(match[1]), low), high))
 
     return BeforeValidator(read)
 
@@ -62,6 +73,17 @@ def between(low: int, high: int, unit: str = "") -> BeforeValidator:
 Words = Annotated[str, BeforeValidator(lambda value: read_text(value, MAX_QUERY))]
 Flag = Annotated[bool, BeforeValidator(read_flag)]
 Period = Annotated[TimeLimit | None, BeforeValidator(read_timelimit)]
+RegionCode = Annotated[str, BeforeValidator(read_region)]
+SafeLevel = Annotated[SafeSearch, BeforeValidator(read_safesearch)]
+# A field of this type also takes the spellings in INCLUDING and EXCLUDING, and combines all that are given.
+SiteList = Annotated[Sites, BeforeValidator(lambda value: read_sites(read_text(value, MAX_SITE_LIST)))]
+# An argument that is accepted, but that the schema leaves out to save the model's context.
+Unlisted = Annotated[T, UNLISTED]
+
+
+def search_defaults(settings: Settings) -> dict[str, object]:
+    """Return the defaults of the arguments `region` and `safesearch`."""
+    return {"region": settings.region, "safesearch": settings.safesearch}
 
 
 def normalise_key(key: str) -> str:
@@ -77,6 +99,31 @@ def as_object(raw: object) -> dict[str, Any]:
     return raw if isinstance(raw, dict) else {}
 
 
+def tidy(value: object, required: bool) -> object:
+    """Unwrap a list of one and trim text. Return None for a value that means "not given"."""
+    if isinstance(value, list) and len(value) < 2:
+        value = value[0] if value else None
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    # Someone may well search for "null".
+    means_nothing = not required and text.lower() in NOTHING
+    return None if means_nothing or not text else text
+
+
+def add_sites(earlier: object, key: str, value: object) -> object:
+    """Append one spelling of `site` to the earlier ones. A value that is not text is kept, for the error to show."""
+    parts = [part for part in value if part is not None] if isinstance(value, list) else [value]
+    if not isinstance(earlier, str):
+        return earlier
+    if not all(isinstance(part, str) for part in parts):
+        return value
+    text = ", ".join(map(str, parts))
+    if normalise_key(key) in map(normalise_key, EXCLUDING) and len(text) <= MAX_SITE_LIST:
+        text = ", ".join(f"-{entry.lstrip('-')}" for entry in split_sites(text))
+    return ", ".join(filter(None, [earlier, text])) or "any"
+
+
 class ToolArguments(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -84,26 +131,16 @@ class ToolArguments(BaseModel):
     @cache
     def spellings(cls) -> dict[str, tuple[str, bool]]:
         """Map each way to write a name to the field that it means, and whether that is required."""
-        return {
-            normalise_key(spelling): (name, field.is_required())
-            for name, field in cls.model_fields.items()
-            for spelling in (name, *ALIASES.get(name, ()))
-        }
+        spellings = {}
+        for name, field in cls.model_fields.items():
+            aliases = (*INCLUDING, *EXCLUDING) if field.annotation is Sites else ALIASES.get(name, ())
+            for spelling in (name, *aliases):
+                spellings[normalise_key(spelling)] = name, field.is_required()
+        return spellings
 
     @classmethod
     def read(cls, raw: object, defaults: Mapping[str, object]) -> Self:
-        values: dict[str, object] = {}
-        spellings = cls.spellings()
-        for key, value in as_object(raw).items():
-            name, required = spellings.get(normalise_key(key), ("", False))
-            if isinstance(value, list) and len(value) < 2:
-                value = value[0] if value else None
-            if isinstance(value, str):
-                value = value.strip()
-                # Someone may well search for "null".
-                value = None if not value or (not required and value.lower() in NOTHING) else value
-            if name and value is not None and (name == key or name not in values):
-                values[name] = value
+        values = cls._by_field(as_object(raw))
         try:
             return cls.model_validate({**defaults, **values})
         except ValidationError as error:
@@ -115,13 +152,31 @@ class ToolArguments(BaseModel):
             raise BadArguments(f"The argument {name} {reason}, but it was {quoted(values[name])}.") from None
 
     @classmethod
+    def _by_field(cls, given: dict[str, Any]) -> dict[str, object]:
+        """Key the values by their fields' names. A field's exact name wins over its other spellings."""
+        values: dict[str, object] = {}
+        spellings = cls.spellings()
+        for key, raw_value in given.items():
+            name, required = spellings.get(normalise_key(key), ("", False))
+            value = tidy(raw_value, required)
+            if not name or value is None:
+                continue
+            if cls.model_fields[name].annotation is Sites:
+                values[name] = add_sites(values.get(name, ""), key, value)
+            elif name == key or name not in values:
+                values[name] = value
+        return values
+
+    @classmethod
     def plain_schema(cls, defaults: Mapping[str, object]) -> dict[str, Any]:
         """Return a JSON schema with no enum, bound or union, each of which breaks some local model or host."""
         properties: dict[str, dict[str, object]] = {}
         for name, field in cls.model_fields.items():
+            if UNLISTED in field.metadata:
+                continue
             properties[name] = {"type": JSON_TYPES.get(field.annotation, "string"), "description": field.description}
             default = defaults.get(name, field.default)
-            if not field.is_required() and default not in (None, ""):
+            if not field.is_required() and default not in (None, "", ANYWHERE):
                 properties[name]["default"] = default
         required = [name for name, field in cls.model_fields.items() if field.is_required()]
         return {"type": "object", "properties": properties} | ({"required": required} if required else {})

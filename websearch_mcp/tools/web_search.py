@@ -1,4 +1,4 @@
-"""web_search: titles, addresses and snippets."""
+"""web_search: titles, addresses and snippets, of web pages, news, images or videos."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -6,38 +6,59 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from websearch_mcp.filters import WORLD, SafeSearch, read_region, read_safesearch
+from websearch_mcp.domains import ANYWHERE
+from websearch_mcp.filters import WORLD, Kind, read_kind
 from websearch_mcp.search.query import Hit, Query
 from websearch_mcp.settings import Settings
-from websearch_mcp.text import WEB_TEXT, clip, inert, link, quoted, today
-from websearch_mcp.tools.arguments import Flag, Period, ToolArguments, Words, between
+from websearch_mcp.text import WEB_TEXT, bare_url, clip, inert, link, quoted, today
+from websearch_mcp.tools.arguments import (
+    Flag,
+    Period,
+    RegionCode,
+    SafeLevel,
+    SiteList,
+    ToolArguments,
+    Unlisted,
+    Words,
+    between,
+    search_defaults,
+)
 from websearch_mcp.tools.tool import Context, Tool
 
 HIT_LENGTH = 365
 SHORTEST_SNIPPET = 80
+LONGEST_SEARCH = 3600
+HOW_TO_SHOW = "Each numbered link is an image: to show it, write ! before the link."
 
 
 class Arguments(ToolArguments):
     query: Words = Field(description="Search words")
+    kind: Annotated[Kind, BeforeValidator(read_kind)] = Field("web", description="web, news or images")
+    site: SiteList = Field(ANYWHERE, description="Only these domains, comma-separated; -domain excludes")
     max_results: Annotated[int, between(1, 1000)] = Field(5, description="How many")
     all_results: Flag = Field(False, description="As many as allowed")
-    region: Annotated[str, BeforeValidator(read_region)] = Field(WORLD, description="Such as us-en or de-de")
-    safesearch: Annotated[SafeSearch, BeforeValidator(read_safesearch)] = Field(
-        "moderate", description="off, moderate or strict"
-    )
+    region: RegionCode = Field(WORLD, description="Such as us-en or de-de")
+    safesearch: SafeLevel = Field("moderate", description="off, moderate or strict")
     timelimit: Period = Field(None, description="Last day, week, month or year: d, w, m or y")
+    max_seconds: Unlisted[Annotated[int, between(1, LONGEST_SEARCH)]] = Field(
+        LONGEST_SEARCH, description="For a caller that waits less than MCP_REQUEST_TIMEOUT"
+    )
 
 
 def defaults(settings: Settings) -> dict[str, object]:
     count = min(settings.default_num_results, settings.max_num_results)
-    return {"max_results": count, "region": settings.region, "safesearch": settings.safesearch}
+    return search_defaults(settings) | {"max_results": count}
 
 
 @lru_cache(maxsize=256)  # Escaping is most of what a cached search costs.
 def render_hit(number: int, hit: Hit, length: int = HIT_LENGTH) -> str:
+    if hit.image:
+        size = f" ({hit.width}x{hit.height})" if hit.width and hit.height else ""
+        return f"{number}. {link(hit.title, hit.image)}{size}\n   From {bare_url(hit.url)}"
     about = ", ".join(str(part) for part in (hit.source, hit.date) if part)
     heading = f"{number}. {link(hit.title, hit.url)}" + (f" ({inert(about)})" if about else "")
-    snippet = inert(clip(hit.snippet, max(length - len(heading), SHORTEST_SNIPPET)))
+    room = max(length - len(heading), SHORTEST_SNIPPET)
+    snippet = inert(clip(hit.snippet, room))
     return f"{heading}\n   {snippet}" if snippet else heading
 
 
@@ -57,20 +78,28 @@ class Results:
             opening.append(f"{self.provider} has no results for {quoted(self.query)}. Try fewer words or filters.")
         if self.cached:
             opening.append("Cached: repeating this search will not change it.")
-        opening += [*self.notes, WEB_TEXT] if self.results else self.notes
-        return "\n\n".join([" ".join(opening), *(render_hit(*pair) for pair in enumerate(self.results, 1))])
+        opening += self.notes
+        if any(hit.image for hit in self.results):
+            opening.append(HOW_TO_SHOW)
+        if self.results:
+            opening.append(WEB_TEXT)
+        hits = [render_hit(number, hit) for number, hit in enumerate(self.results, 1)]
+        return "\n\n".join([" ".join(opening), *hits])
 
 
 async def run(arguments: Arguments, context: Context) -> Results:
-    settings = context.settings
-    cap = settings.max_num_results
-    safesearch: SafeSearch = "strict" if settings.safesearch == "strict" else arguments.safesearch
-    answer = await context.search.search(
-        Query(arguments.query, arguments.region, safesearch, arguments.timelimit),
-        count=cap if arguments.all_results else min(arguments.max_results, cap),
-        # The chain knows better than the toolbox why time ran out, so it has to finish first.
-        seconds=settings.request_timeout * 0.95,
+    kind = arguments.kind
+    media = kind if kind == "images" or kind == "videos" else None
+    query = Query(
+        arguments.query, arguments.region, arguments.safesearch, arguments.timelimit, sites=arguments.site, media=media
     )
+    cap = context.settings.max_num_results
+    count = cap if arguments.all_results else min(arguments.max_results, cap)
+    # The chain knows better than the toolbox why time ran out, so it has to finish first.
+    seconds = min(context.settings.request_timeout * 0.95, arguments.max_seconds)
+    search = context.search.search_news if kind == "news" else context.search.search
+    answer = await search(query, count, seconds)
+
     capped = arguments.max_results > cap and not arguments.all_results
     notes = [*answer.notes, f"This server gives at most {cap} results."] if capped else answer.notes
     return Results(arguments.query, answer.hits, answer.provider, answer.cached, notes)
@@ -78,7 +107,7 @@ async def run(arguments: Arguments, context: Context) -> Results:
 
 TOOL = Tool(
     "web_search",
-    "List web links with short snippets. Use it to find a site or see what is out there; to answer a question, "
+    "List web links, news or images. Use it to find a site or see what is out there; to answer a question, "
     "use research. query alone is enough.",
     Arguments,
     run,

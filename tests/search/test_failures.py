@@ -1,0 +1,139 @@
+"""Stalls, answers that may be blocks, and what /health says about them."""
+
+import pytest
+
+from tests import engines
+from tests.engines import BLOCKED, BRAVE, DUCKDUCKGO, TAVILY, YAHOO, brave, duckduckgo, yahoo
+from tests.web import STALL, Reply, as_json
+from websearch_mcp.errors import RemoteError, TimedOut
+from websearch_mcp.search.chain import PROVIDERS
+from websearch_mcp.search.provider import Batch, Provider
+from websearch_mcp.search.query import Hit
+
+
+def health(server, name):
+    return server.get("/health").json()["providers"][name]
+
+
+@pytest.fixture
+def mine(monkeypatch):
+    """A provider of someone's own, which raises `error` if that is set."""
+
+    class Mine(Provider):
+        label, error, asked = "Mine", None, 0
+
+        def __init__(self, settings, api):
+            pass
+
+        async def search(self, query, after):
+            Mine.asked += 1
+            if Mine.error:
+                raise Mine.error
+            return Batch([Hit("A", "https://a.test/", ""), Hit("B", "https://b.test/", "")])
+
+    monkeypatch.setitem(PROVIDERS, "mine", Mine)
+    return Mine
+
+
+def test_repeating_one_search_that_has_no_hits_shuts_no_engine(serve, web):
+    web.add(DUCKDUCKGO, BLOCKED)
+    web.add(BRAVE, "<p>Nothing.</p>")
+    web.add(YAHOO, "<p>Nothing.</p>")
+    server = serve()
+    for arguments in ({}, {}, {"query": "ZQX"}, {"timelimit": "w"}, {"region": "de"}):
+        server.error("web_search", **{"query": "zqx"} | arguments)
+    assert [health(server, name)["state"] for name in ("brave", "yahoo")] == ["ready", "ready"]
+
+
+def test_nothing_usable_for_three_different_searches_in_a_row_is_a_block(serve, web):
+    web.add(BRAVE, lambda request: brave() if request.params["q"] == "good" else "<p>Nothing.</p>")
+    web.add(YAHOO, yahoo())
+    server = serve(MCP_SEARCH_PROVIDERS="brave, Yahoo")
+    for query in ("a", "b", "good", "c", "d", "e", "f"):
+        server.text("web_search", query=query)
+    assert (web.asked(BRAVE)[-1].params["q"], health(server, "brave")["state"]) == ("e", "cooling down")
+
+
+def test_after_a_stall_the_next_search_does_not_wait_for_that_engine(serve, web):
+    web.add(DUCKDUCKGO, STALL)
+    web.add(BRAVE, brave())
+    server = serve(MCP_SEARCH_TIMEOUT=3)
+    assert [server.data("web_search", query=query)["provider"] for query in "ab"] == ["Brave", "Brave"]
+    assert len(web.asked(DUCKDUCKGO)) == 1
+    status = health(server, "duckduckgo")
+    assert (status["state"], status["last_failure"]) == ("cooling down", "DuckDuckGo did not answer in time.")
+    assert 0 < status["retry_in"] <= 60
+
+
+def test_a_stalled_provider_gets_its_place_back_after_a_pause_that_doubles(serve, web, clock, mine):
+    web.add(BRAVE, brave())
+    mine.error = TimedOut("Mine", "did not answer in time")
+    server = serve(MCP_SEARCH_PROVIDERS="mine,brave", MCP_CACHE_TTL=0)
+    for asked, seconds in enumerate([60, 120, 240, 480, 900, 900], 1):
+        server.text("web_search", query="x")
+        clock.skipped += seconds - 30
+        server.text("web_search", query="x")
+        assert mine.asked == asked
+        clock.skipped += 30
+    mine.error = None
+    assert server.data("web_search", query="x")["provider"] == "Mine"
+
+
+def test_a_stalled_provider_is_still_asked_when_the_others_fail_and_an_answer_ends_its_pause(serve, web, mine):
+    mine.error = TimedOut("Mine", "did not answer in time")
+    server = serve(MCP_SEARCH_PROVIDERS="mine,brave")
+    server.error("web_search", query="x")
+    mine.error = None
+    assert server.data("web_search", query="x")["provider"] == "Mine"
+    assert health(server, "mine")["state"] == "ready"
+
+
+def test_the_status_keeps_the_last_failure_and_its_age(serve, web, clock):
+    server = serve(MCP_SEARCH_PROVIDERS="duckduckgo")
+    assert health(server, "duckduckgo") == {"state": "ready"}
+    web.add(DUCKDUCKGO, Reply("", 500))
+    server.error("web_search", query="private matter")
+    clock.skipped += 1000
+    web.add(DUCKDUCKGO, duckduckgo())
+    server.text("web_search", query="x")
+    status = health(server, "duckduckgo")
+    assert status["last_failure"] == "DuckDuckGo sent a page that this server does not recognise (HTTP 500)."
+    assert 1000 <= status["last_failure_age"] < 1100
+
+
+def test_a_failure_of_news_shows_in_the_status_and_leaves_web_search_ready(serve, web):
+    engines.add_news(web, Reply("", 403))
+    web.add(DUCKDUCKGO, duckduckgo())
+    server = serve()
+    server.text("web_search", query="x", kind="news")
+    status = health(server, "duckduckgo")
+    assert status["state"] == "ready"
+    assert status["last_failure"] == "In a search for news, DuckDuckGo is blocking this address for now."
+
+
+@pytest.mark.parametrize(
+    ("cause", "shown"), [("refused Private Matter", "Mine failed."), ("refused sesame", "Mine refused [secret].")]
+)
+def test_the_status_shows_neither_the_query_nor_a_secret(serve, mine, cause, shown):
+    mine.error = RemoteError("Mine", cause)
+    server = serve(MCP_SEARCH_PROVIDERS="mine", TAVILY_API_KEY="sesame")
+    server.error("web_search", query="private matter")
+    assert health(server, "mine")["last_failure"] == shown
+
+
+def test_the_status_does_not_show_a_service_s_own_message(serve, web):
+    web.add(TAVILY, as_json({"error": "No such word: private"}, 400))
+    server = serve(TAVILY_API_KEY="tvly-1")
+    assert "No such word" in server.error("web_search", query="private matter")
+    assert health(server, "tavily")["last_failure"] == "Tavily answered with HTTP 400."
+
+
+def test_a_search_that_no_provider_can_take_does_not_advise_waiting(serve):
+    error = serve(MCP_SEARCH_PROVIDERS="yahoo").error("web_search", query="x", safesearch="strict")
+    assert error.endswith("Yahoo cannot apply strict safesearch. Change the search, or add to MCP_SEARCH_PROVIDERS.")
+
+
+def test_a_provider_that_knows_nothing_of_sites_or_kinds_has_its_hits_filtered(serve, mine):
+    server = serve(MCP_SEARCH_PROVIDERS="mine")
+    assert [hit["title"] for hit in server.data("web_search", query="x", site="b.test")["results"]] == ["B"]
+    assert "No provider here can search for images" in server.error("web_search", query="x", kind="images")

@@ -1,0 +1,70 @@
+"""A provider that reads an engine's results page.
+
+`ddgs` has these engines too, but it rewrites their addresses (`c%23` becomes `c#`) and hides their status codes.
+"""
+
+from abc import abstractmethod
+from typing import Any, NamedTuple
+
+from websearch_mcp.errors import Inconclusive, RemoteError
+from websearch_mcp.runtime.json_client import Api
+from websearch_mcp.runtime.tasks import in_thread
+from websearch_mcp.search.provider import Batch, Provider, page_after
+from websearch_mcp.search.query import Hit, Query, distinct, make_hit
+from websearch_mcp.search.scraper import Response, Scraper, parse_html
+from websearch_mcp.settings import Settings
+
+NOTHING_USABLE = "gave nothing usable, which may be a block"
+
+
+class Layout(NamedTuple):
+    """The XPaths of a results page. `title`, `link` and `snippet` start from a result."""
+
+    result: str
+    title: str
+    link: str
+    snippet: str
+    no_results: str = "false()"
+
+
+class Engine(Provider):
+    scraped = True
+    layout: Layout
+
+    def __init__(self, settings: Settings, api: Api) -> None:
+        self._scraper = Scraper(self.label)
+
+    @abstractmethod
+    async def request(self, query: Query, page: int) -> Response:
+        """Ask for one page of results."""
+
+    def unwrap(self, href: str) -> str | None:
+        """Return the address that a result's link leads to, or None for an advert."""
+        return href
+
+    def nothing_usable(self) -> Inconclusive:
+        return Inconclusive(self.label, NOTHING_USABLE)
+
+    async def prepare(self, query: Query) -> None:
+        await self._scraper.prepare()
+
+    async def search(self, query: Query, after: Batch | None) -> Batch:
+        number = page_after(after)
+        response = await self.request(query, number)
+        return await in_thread(self.parse, response.status, response.body, number)
+
+    def parse(self, status: int, body: bytes, number: int = 1) -> Batch:
+        if status >= 400:
+            raise RemoteError(self.label, f"answered with HTTP {status}")
+        page = parse_html(body)
+        hits = distinct(map(self._parse_hit, page.xpath(self.layout.result)))
+        if not hits and not page.xpath(self.layout.no_results):
+            raise self.nothing_usable()
+        return Batch(hits, number, has_more=bool(hits))
+
+    def _parse_hit(self, result: Any) -> Hit | None:
+        return make_hit(
+            title=result.xpath(f"string({self.layout.title})"),
+            url=self.unwrap(result.xpath(f"string({self.layout.link})")),
+            snippet=result.xpath(f"string({self.layout.snippet})"),
+        )

@@ -1,0 +1,43 @@
+"""Yahoo's results page: https://search.yahoo.com/"""
+
+import re
+from urllib.parse import unquote
+
+from websearch_mcp.search.engine import Engine, Layout
+from websearch_mcp.search.query import Query
+from websearch_mcp.search.scraper import Response, with_class
+
+URL = "https://search.yahoo.com/search"
+PAGE_SIZE = 7
+TIME_LIMITS = ("d", "w", "m")
+CLICK_COUNTER = re.compile(r"https?://r\.search\.yahoo\.com/.*?/RU=([^/]*)")
+ADVERT = "https://www.bing.com/aclick?"
+
+
+class Yahoo(Engine):
+    label = "Yahoo"
+    has_region = has_strict = False
+    layout = Layout(
+        result=f"//div[{with_class('relsrch')}]",
+        title=f".//div[{with_class('compTitle')}]//h3",
+        link=f".//div[{with_class('compTitle')}]//a/@href",
+        snippet=f".//div[{with_class('compText')}]",
+        no_results=f"//div[{with_class('zrp')}]",
+    )
+
+    async def request(self, query: Query, page: int) -> Response:
+        params = {"p": query.for_engine()}
+        if query.timelimit in TIME_LIMITS:
+            params["btf"] = str(query.timelimit)
+        if page > 1:
+            params["b"] = str((page - 1) * PAGE_SIZE + 1)
+        return await self._scraper.get(URL, params)
+
+    def unwrap(self, href: str) -> str | None:
+        wrapped = CLICK_COUNTER.match(href)
+        url = unquote(wrapped[1]) if wrapped else href
+        return None if url.startswith(ADVERT) else url
+
+    def ignores(self, query: Query) -> list[str]:
+        ignored = super().ignores(query)
+        return [*ignored, "time limit"] if query.timelimit not in (None, *TIME_LIMITS) else ignored
