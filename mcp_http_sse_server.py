@@ -24,7 +24,10 @@ from websearch_mcp.tools.toolbox import Toolbox
 from websearch_mcp.transport.access import LOOPBACK, AccessMiddleware
 from websearch_mcp.transport.http import accepts, json_response, read_body, while_connected
 from websearch_mcp.transport.legacy_sse import MESSAGES, LegacyStreams
+from websearch_mcp.transport.open_webui import OpenWebUI
+from websearch_mcp.transport.openapi import openapi_routes
 from websearch_mcp.transport.rest import rest_routes
+from websearch_mcp.transport.searxng_api import searxng_routes
 from websearch_mcp.transport.setup_page import setup_page
 from websearch_mcp.transport.shutdown import on_stop_signal
 from websearch_mcp.transport.sse import EventStream
@@ -55,8 +58,10 @@ def create_app(dispatcher: Dispatcher | None = None) -> Starlette:
 
     async def post(request: Request) -> Response:
         # With no session ids, the ids of different clients collide, so notifications/cancelled is not acted on.
-        incoming = read_incoming(await read_body(request, settings.request_timeout), request.headers)
-        if not (calls := incoming.requests):
+        body = await read_body(request, settings.request_timeout)
+        incoming = read_incoming(body, request.headers)
+        calls = incoming.requests
+        if not calls:
             return Response(status_code=202)
         if incoming.modern and isinstance(calls[0], jsonrpc.Request):
             dispatcher.find(calls[0])  # Only the modern revision refuses an unknown method by its status.
@@ -108,6 +113,9 @@ def create_app(dispatcher: Dispatcher | None = None) -> Starlette:
             Route(MESSAGES, legacy.post, methods=["POST"]),
             Route("/health", status),
             *rest_routes(toolbox),
+            *openapi_routes(toolbox),
+            *searxng_routes(toolbox),
+            *OpenWebUI(toolbox).routes(),
         ],
         middleware=[Middleware(AccessMiddleware, settings)],
         exception_handlers=dict.fromkeys((jsonrpc.RpcError, ToolError, HTTPException, ClientDisconnect), refuse),

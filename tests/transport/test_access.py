@@ -1,5 +1,6 @@
 import pytest
 
+from tests.engines import DUCKDUCKGO, duckduckgo
 from tests.harness import launched, request
 
 GUARDED = [
@@ -10,7 +11,12 @@ GUARDED = [
     "GET /mcp/tools",
     "POST /mcp/tools/x",
     "POST /mcp/run",
+    "GET /openapi.json",
+    "GET /search",
+    "POST /open-webui/search",
+    "POST /open-webui/load",
 ]
+BROWSER = {"User-Agent": "Mozilla/5.0 (X11; Linux x86_64)", "Accept-Language": "en"}
 
 
 def status(server, **headers):
@@ -63,6 +69,46 @@ def test_the_token_guards_all_but_the_status_and_the_setup_page(serve):
     page = server.get("/", headers={"Accept": "text/html"})
     assert "Add to LM Studio" in page.text
     assert "secret" not in page.text
+
+
+def test_the_token_may_come_as_an_api_key(serve):
+    server = serve(MCP_AUTH_TOKEN="secret")
+    assert [status(server, **{"X-API-Key": key}) for key in ("secret", "secre", "")] == [200, 401, 401]
+
+
+@pytest.mark.parametrize(
+    ("headers", "allowed"),
+    [
+        ({"Sec-Fetch-Site": "cross-site"}, False),
+        ({"Sec-Fetch-Site": "same-site"}, False),
+        ({"Referer": "https://other.test/page"}, False),
+        ({"Referer": "https://other.test/http://localhost/"}, False),
+        (BROWSER | {"Host": "nas.lan"}, False),
+        (BROWSER, True),
+        ({"Host": "nas.lan", "Accept-Language": "en", "Sec-Fetch-Mode": "cors"}, True),
+        ({"Host": "nas.lan", "User-Agent": "Mozilla/5.0 (Windows NT 10.0) PowerShell/7.4"}, True),
+        ({"Host": "nas.lan", "Referer": "http://nas.lan/"}, True),
+        ({"Referer": "https://chat.test/c/1"}, True),
+        ({"Sec-Fetch-Site": "none"}, True),
+        ({"Sec-Fetch-Site": "same-origin"}, True),
+        ({"Sec-Fetch-Site": "cross-site", "Origin": "https://chat.test"}, True),
+    ],
+)
+def test_a_search_that_another_site_s_page_sent_is_refused(serve, web, headers, allowed):
+    web.add(DUCKDUCKGO, duckduckgo())
+    server = serve(MCP_ALLOWED_HOSTS="nas.lan", MCP_ALLOWED_ORIGINS="https://chat.test")
+    statuses = {server.request(method, "/search?q=x", headers=headers).status_code for method in ("GET", "HEAD")}
+    assert (statuses, bool(web.requests)) == ({200 if allowed else 403}, allowed)
+
+
+def test_a_client_that_looks_like_a_browser_may_search_from_afar_with_the_token(serve, web):
+    web.add(DUCKDUCKGO, duckduckgo())
+    server = serve(MCP_ALLOWED_HOSTS="nas.lan", MCP_AUTH_TOKEN="secret")
+    assert server.get("/search?q=x", headers=BROWSER | {"Host": "nas.lan", "X-API-Key": "secret"}).status_code == 200
+
+
+def test_a_link_from_another_site_still_opens_the_setup_page(server):
+    assert server.get("/", headers={"Accept": "text/html", "Sec-Fetch-Site": "cross-site"}).status_code == 200
 
 
 def test_listening_beyond_loopback_without_a_token_warns_once(web):

@@ -13,6 +13,7 @@ from websearch_mcp.transport.http import json_response
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 PORT = r"(?::\d+)?"
+LOOPBACK_HOST = re.compile(f"({'|'.join(map(re.escape, LOOPBACK))}){PORT}")
 PREFLIGHT = {"Access-Control-Allow-Methods": "GET, POST, DELETE", "Access-Control-Max-Age": "600"}
 CLIENT_HEADERS = (
     "content-type, authorization, mcp-protocol-version, mcp-method, mcp-name, mcp-session-id, last-event-id"
@@ -25,7 +26,14 @@ def host_of(entry: str) -> str:
 
 
 def pattern(entry: str) -> str:
-    return translate(entry.replace("[", "[[]")).removesuffix("\\Z").removesuffix("\\z")
+    """Turn an entry with `*` wildcards into a regular expression that more can be appended to."""
+    glob = entry.replace("[", "[[]")  # The brackets of an IPv6 address.
+    return translate(glob).removesuffix("\\Z").removesuffix("\\z")
+
+
+def host_pattern(entry: str) -> str:
+    without_port = re.sub(r":\d+$", "", host_of(entry))
+    return rf"{pattern(without_port)}\.?{PORT}"
 
 
 def origin_pattern(entry: str) -> str:
@@ -43,9 +51,8 @@ class AccessMiddleware:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._token = settings.auth_token.encode()
-        own = host_of(settings.address).lower()
-        hosts = (*LOOPBACK, "host.docker.internal", own, *map(host_of, settings.allowed_hosts))
-        self._hosts = re.compile("|".join(pattern(re.sub(r":\d+$", "", host)) + rf"\.?{PORT}" for host in hosts))
+        hosts = (*LOOPBACK, "host.docker.internal", settings.address.lower(), *settings.allowed_hosts)
+        self._hosts = re.compile("|".join(map(host_pattern, hosts)))
         self._origins = re.compile("|".join(map(origin_pattern, (*LOOPBACK, *settings.allowed_origins))))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -78,15 +85,37 @@ class AccessMiddleware:
         if scope["method"] == "OPTIONS":
             asked = headers.get(b"access-control-request-headers", b"").decode("latin-1")
             return Response(None, 204, PREFLIGHT | {"Access-Control-Allow-Headers": asked or CLIENT_HEADERS})
+        if path == "/search" and self._may_be_cross_site(headers):
+            text = "A web page may search here only with an Origin that MCP_ALLOWED_ORIGINS lists."
+            return refusal(403, text)
         wants_stream = b"event-stream" in headers.get(b"accept", b"").lower()
         is_public = reading and path == "/" and not wants_stream
-        if is_public or not self._token:
-            return None
-        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
-        if scheme.lower() == b"bearer" and hmac.compare_digest(token.strip(), self._token):
+        if is_public or not self._token or self._has_token(headers):
             return None
         text = "This server needs the header Authorization: Bearer, followed by its MCP_AUTH_TOKEN."
         return refusal(401, text, {"WWW-Authenticate": "Bearer"})
+
+    def _has_token(self, headers: dict[bytes, bytes]) -> bool:
+        scheme, _, bearer = headers.get(b"authorization", b"").partition(b" ")
+        api_key = headers.get(b"x-api-key", b"")  # The only way in which LibreChat's search sends one.
+        token = bearer if scheme.lower() == b"bearer" else api_key
+        return hmac.compare_digest(token.strip(), self._token)
+
+    def _may_be_cross_site(self, headers: dict[bytes, bytes]) -> bool:
+        """Whether another site's page may have caused a GET. An image, a frame or a link sends it with no Origin."""
+        if b"origin" in headers:  # It has been checked already.
+            return False
+        if b"sec-fetch-site" in headers:
+            return headers[b"sec-fetch-site"] not in (b"same-origin", b"none")
+        host = headers.get(b"host", b"").decode("latin-1").lower()
+        if b"referer" in headers:
+            referer = headers[b"referer"].decode("latin-1").lower()
+            origin = "/".join(referer.split("/")[:3])
+            return host_of(origin) != host and not self._origins.fullmatch(origin)
+        # Over plain HTTP a browser sends Sec-Fetch-Site only to loopback, and a page can withhold the Referer.
+        # So elsewhere a browser is refused, unless there is a token, which a page could not send.
+        is_browser = headers.get(b"user-agent", b"").startswith(b"Mozilla/") and b"accept-language" in headers
+        return is_browser and not self._token and not LOOPBACK_HOST.fullmatch(host)
 
 
 def with_cors(send: Send, origin: bytes) -> Send:
