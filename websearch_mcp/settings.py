@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from dotenv.parser import parse_stream
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from websearch_mcp import __version__
 from websearch_mcp.domains import read_domain
+from websearch_mcp.env_file import read_env_file
 from websearch_mcp.errors import SettingsError
 from websearch_mcp.filters import WORLD, SafeSearch, read_region, read_safesearch
 
@@ -29,7 +29,7 @@ UNPREFIXED = (
     "SSE_HEARTBEAT_INTERVAL",
     "MAX_CONTENT_LENGTH",
 )
-# The HTTP libraries read these from the environment by themselves.
+# These take effect through the environment, where the HTTP libraries look for them.
 NETWORK_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE")
 
 
@@ -164,7 +164,8 @@ class Settings(BaseModel):
                 # Docker's --env-file and Windows' `set` both leave the quotes on a value.
                 value = re.sub(r"""^(["'])(.*)\1$""", r"\2", source.get(name, "").strip())
                 if value and variable not in values:
-                    values[variable], called[variable] = value, name
+                    values[variable] = value
+                    called[variable] = name
         try:
             return cls.model_validate(values)
         except ValidationError as error:
@@ -204,27 +205,13 @@ def find_env_file(named: Path | None) -> Path | None:
     return path.expanduser().resolve() if path else None
 
 
-def read_env_file(path: Path) -> dict[str, str]:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            lines = list(parse_stream(file))
-    except OSError as error:
-        raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeError:
-        raise SettingsError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
-    for line in lines:
-        name = re.match(r"\s*(?:(?:export|set) +)?(\w*)", line.original.string, re.IGNORECASE)
-        if name and name[1].upper() in VARIABLES and line.value is None:
-            raise SettingsError(f"{name[1]} in {path} should be written as {name[1]}=value, with matching quotes.")
-    return {line.key.upper(): line.value for line in lines if line.key and line.value}
-
-
 def load_settings(env_file: Path | None = None, flags: Mapping[str, str] | None = None) -> Settings:
     path = find_env_file(env_file)
-    saved = read_env_file(path) if path else {}
+    saved = read_env_file(path, [*VARIABLES, *NETWORK_VARIABLES]) if path else {}
     for name in NETWORK_VARIABLES:
         if name in saved and not (os.environ.get(name) or os.environ.get(name.lower())):
             os.environ[name] = saved[name]
-    if (certificates := os.environ.get("SSL_CERT_FILE")) and not Path(certificates).is_file():
+    certificates = os.environ.get("SSL_CERT_FILE")
+    if certificates and not Path(certificates).is_file():
         raise SettingsError("SSL_CERT_FILE names a file that does not exist.")
     return Settings.read(flags or {}, os.environ, saved)
