@@ -16,12 +16,13 @@ WEBSOCKET_SALT = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 
 
 class House:
-    def __init__(self, web):
-        self.settings = {"HA_URL": web.url, "HA_TOKEN": TOKEN}
+    def __init__(self, web, url=None):
+        url = url or web.url
+        self.settings = {"HA_URL": url, "HA_TOKEN": TOKEN}
         self.states, self.entries, self.areas, self.devices, self.pasts = [], {}, [], [], {}
         self.commands = []
-        web.add(f"{web.url}/api/", self._read)
-        web.add(f"{web.url}/api/websocket", lambda request: Reply(raw=lambda socket: self._talk(request, socket)))
+        web.add(f"{url}/api/", self._read)
+        web.add(f"{url}/api/websocket", lambda request: Reply(raw=lambda socket: self._talk(request, socket)))
 
     def add(self, entity_id, name, state, entry=None, past=(), **attributes):
         """`past` has pairs of a state, and how many hours ago it began."""

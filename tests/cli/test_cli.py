@@ -87,8 +87,7 @@ def test_call_exits_non_zero_on_a_failure(web):
 
 def test_a_proxy_named_only_in_the_env_file_is_used(web, tmp_path):
     (tmp_path / ".env").write_text(f"HTTPS_PROXY={web.url}\n")
-    # Only the proxy answers for this port, so ignoring the file would fail without leaving the machine.
-    url = web.add(f"https://127.0.0.1:{free_port()}", Reply('{"results": []}'))
+    url = web.add("https://searx.test", Reply('{"results": []}'))
     settings = {"HTTPS_PROXY": "", "NO_PROXY": "", "SEARXNG_URL": url}
     assert "no results" in run(web, "call", "web_search", "query=x", cwd=tmp_path, **settings).stdout
 

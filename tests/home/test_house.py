@@ -57,6 +57,14 @@ def test_plain_words_find_an_entity_by_name_area_device_alias_or_synonym(home):
     assert {query: home.text("search_home", query=query) for query in expected} == expected
 
 
+def test_a_child_device_is_in_its_parent_s_area_unless_it_has_its_own(home, house):
+    house.devices += [{"id": "1", "parent_device_id": "d"}, {"id": "2", "parent_device_id": "d", "area_id": "b"}]
+    house.add("switch.one", "Outlet", "on", {"device_id": "1"})
+    house.add("switch.two", "Outlet", "off", {"device_id": "2"})
+    assert home.text("search_home", query="kitchen outlet") == "Outlet in Kitchen: on."
+    assert home.text("search_home", query="bedroom outlet") == "Outlet in Bedroom: off."
+
+
 def test_a_partial_match_and_no_match_are_told_as_such(home):
     assert home.text("search_home", query="attic shutter").startswith("Nothing fits every word.")
     assert "Nothing in the house matches" in home.error("search_home", query="submarine")

@@ -34,7 +34,9 @@ class StatusError(RemoteError):
             super().__init__(who, "is limiting our requests (HTTP 429)", "try again later")
         else:
             super().__init__(who, f"answered with HTTP {code}", "try again later" if code >= 500 else "")
-        self.code, self.headers, self._body = code, headers, body
+        self.code = code
+        self.headers = headers
+        self._body = body
 
     def detail(self, *path: str) -> str:
         """Return the service's own message, if its JSON has one at this path."""
@@ -64,7 +66,9 @@ def is_bad_certificate(error: BaseException) -> bool:
 def build_client(user_agent: str) -> "httpx2.AsyncClient":
     import httpx2
 
-    return httpx2.AsyncClient(timeout=None, headers={"User-Agent": user_agent})
+    from websearch_mcp.runtime.proxy_transport import ProxyTransport
+
+    return httpx2.AsyncClient(transport=ProxyTransport(), timeout=None, headers={"User-Agent": user_agent})
 
 
 class Api:

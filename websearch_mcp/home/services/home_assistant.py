@@ -61,6 +61,7 @@ class Area(BaseModel):
 class Device(BaseModel):
     id: str
     area_id: str | None = None
+    parent_device_id: str | None = None
     name: str | None = None
     name_by_user: str | None = None
 
@@ -84,6 +85,15 @@ class Registry:
     areas: dict[str | None, Area] = field(default_factory=dict)
     devices: dict[str | None, Device] = field(default_factory=dict)
     entries: dict[str, Entry | None] = field(default_factory=dict)
+
+    def area_of(self, entry: Entry) -> Area | None:
+        """Return an entity's own area, or else its device's, or else that of its device's parent."""
+        device = self.devices.get(entry.device_id)
+        parent = self.devices.get(device.parent_device_id) if device else None
+        for owner in (entry, device, parent):
+            if owner and owner.area_id:
+                return self.areas.get(owner.area_id)
+        return None
 
 
 @dataclass(frozen=True)
@@ -143,15 +153,18 @@ class HomeAssistant:
             return Registry()
 
     async def _read_registry(self) -> Registry:
+        # The address stays http, because httpx2 would start TLS for a ws address behind a proxy.
         async with (
             self._api.talking_to(WHO) as client,
-            client.websocket(f"ws{self._url[4:]}/websocket", max_message_size_bytes=MAX_REPLY_BYTES) as socket,
+            client.websocket(f"{self._url}/websocket", max_message_size_bytes=MAX_REPLY_BYTES) as socket,
         ):
             numbers = iter(range(1, 100))
 
             async def ask(shape: type[Answer[T]], command: str, **more: object) -> T:
                 await socket.send_text(json.dumps({"id": next(numbers), "type": f"config/{command}", **more}))
-                return (await in_thread(shape.model_validate_json, await socket.receive_text())).result
+                text = await socket.receive_text()
+                answer = await in_thread(shape.model_validate_json, text)
+                return answer.result
 
             await socket.receive_text()
             await socket.send_json({"type": "auth", "access_token": self._token})

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from websearch_mcp.errors import NotFound
-from websearch_mcp.home.services.home_assistant import Attributes, HomeAssistant, Registry, State
+from websearch_mcp.home.services.home_assistant import Attributes, Entry, HomeAssistant, Registry, State
 from websearch_mcp.passages.terms import FUNCTION_WORDS, fold
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.text import clip, one_line, quoted
@@ -86,19 +86,20 @@ def words_of(text: str) -> tuple[str, ...]:
 
 
 def describe(state: State, registry: Registry) -> Entity:
-    attributes, entry = state.attributes or Attributes(), registry.entries.get(state.entity_id)
-    device = registry.devices.get(entry.device_id) if entry else None
-    area = registry.areas.get((entry and entry.area_id) or (device and device.area_id) or None)
+    attributes = state.attributes or Attributes()
+    entry = registry.entries.get(state.entity_id) or Entry(entity_id=state.entity_id)
+    device = registry.devices.get(entry.device_id)
+    area = registry.area_of(entry)
     domain, _, object_id = state.entity_id.partition(".")
     name = clip(one_line(str(attributes.friendly_name or object_id.replace("_", " "))), 80)
     sources: list[tuple[float, list[object]]] = [
         (0.5, [object_id]),
         (0.7, [device and (device.name_by_user or device.name)]),
         (0.9, [domain, attributes.device_class, *([area.name, *(area.aliases or [])] if area else [])]),
-        (1.0, [name, *(entry.aliases or [] if entry else [])]),
+        (1.0, [name, *(entry.aliases or [])]),
     ]
     words = {word: weight for weight, texts in sources for text in texts if text for word in words_of(str(text)[:200])}
-    auxiliary = domain in AUXILIARY or (entry and entry.entity_category) or state.state == "unavailable"
+    auxiliary = domain in AUXILIARY or entry.entity_category or state.state == "unavailable"
     area_name = clip(one_line(area.name or ""), 60) if area else ""
     prominence = 0.85 if auxiliary else 1
     return Entity(
@@ -117,8 +118,9 @@ def readings(asked: str, vocabulary: Counter[str]) -> dict[str, float]:
 
 
 def search(query: str, states: list[State], registry: Registry) -> Found:
-    if named := [state for state in states if state.entity_id == query.lower()]:
-        return Found([describe(named[0], registry)], exact=True)
+    for state in states:
+        if state.entity_id == query.lower():
+            return Found([describe(state, registry)], exact=True)
     hidden = {entity_id for entity_id, entry in registry.entries.items() if entry and entry.hidden_by}
     entities = [describe(state, registry) for state in states if state.entity_id not in hidden]
     vocabulary = Counter(word for entity in entities for word in entity.words)
@@ -127,7 +129,8 @@ def search(query: str, states: list[State], registry: Registry) -> Found:
     anything = set().union(*asked)
     scored = []
     for entity in entities:
-        if shared := anything.intersection(entity.words):
+        shared = anything.intersection(entity.words)
+        if shared:
             fits = [max(meant.get(word, 0) * entity.words[word] for word in shared) for meant in asked]
             score = sum(fit * rarity for fit, rarity in zip(fits, rarities, strict=True))
             # Of two that fit, prefer the one with fewer other words in its name.

@@ -1,0 +1,78 @@
+"""Which requests go through the proxy."""
+
+import pytest
+
+from tests.house import House
+from tests.web import Web, as_json
+from websearch_mcp.runtime.proxy import find_proxy
+
+
+@pytest.fixture
+def proxy(web, tmp_path, monkeypatch):
+    """A second stand-in as the proxy, with no bypass list, so that `web` gets only direct requests."""
+    with Web(tmp_path) as proxy:
+        monkeypatch.setenv("HTTP_PROXY", proxy.url)
+        monkeypatch.delenv("NO_PROXY")
+        yield proxy
+
+
+def ask_house(serve, web, url):
+    """Ask a question that needs both the REST API and the WebSocket."""
+    house = House(web, url)
+    house.areas = [{"area_id": "k", "name": "Kitchen"}]
+    house.add("light.a", "Lamp", "on", {"area_id": "k"})
+    return serve(**house.settings).text("search_home", query="lamp")
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "0.0.0.0"])
+def test_this_machine_is_never_reached_through_the_proxy(serve, web, proxy, host):
+    assert ask_house(serve, web, f"http://{host}:{web.port}") == "Lamp in Kitchen: on."
+    assert proxy.requests == []
+
+
+@pytest.mark.parametrize("entry", ["house.test", ".test", "*.Test", "*", "http://house.test", "house.test:{}"])
+def test_a_host_on_the_bypass_list_is_reached_directly(serve, web, proxy, names, monkeypatch, entry):
+    names["house.test"] = ["127.0.0.1"]
+    monkeypatch.setenv("NO_PROXY", f"other.example, {entry.format(web.port)}")
+    assert ask_house(serve, web, f"http://house.test:{web.port}") == "Lamp in Kitchen: on."
+    assert proxy.requests == []
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_any_other_host_is_reached_through_the_proxy_websocket_included(serve, web, monkeypatch, scheme):
+    monkeypatch.setenv("NO_PROXY", "use.test,*.house.test,192.0.2.0/24,http://house,")
+    assert ask_house(serve, web, f"{scheme}://house.test") == "Lamp in Kitchen: on."
+
+
+@pytest.mark.parametrize(
+    ("host", "bypassed"), [("192.0.2.7", True), ("[2001:db8::1]", True), ("198.51.100.7", False), ("nas.test", False)]
+)
+def test_the_bypass_list_takes_ranges(web, monkeypatch, host, bypassed):
+    # A direct request to these would leave the machine, so only the choice is tested.
+    monkeypatch.setenv("NO_PROXY", "192.0.2.0/24,2001:db8::/32")
+    assert find_proxy(f"http://{host}:8123/") == (None if bypassed else web.url)
+
+
+@pytest.mark.parametrize(
+    ("address", "words"),
+    [
+        ("ftp://me:hunter2@proxy.test", "is not an http, https or socks5 proxy"),
+        ("socks://proxy.test", "is not an http, https or socks5 proxy"),
+        ("me:hunter2@proxy.test:port", "has no valid host and port"),
+        ("http://", "has no valid host and port"),
+    ],
+)
+def test_an_unusable_proxy_is_a_plain_sentence(serve, monkeypatch, address, words):
+    monkeypatch.setenv("HTTPS_PROXY", address)
+    server = serve(MCP_TOOLS="all", SEARXNG_URL="https://searx.test", HA_URL="https://house.test", HA_TOKEN="t")
+    for tool in ("web_search", "fetch_page", "search_home", "weather_forecast"):
+        error = server.error(tool, query="x", url="https://site.test/", city="Paris")
+        assert words in error
+        assert "HTTPS_PROXY" in error
+        assert "hunter2" not in error
+
+
+def test_an_unusable_proxy_does_no_harm_to_a_request_that_bypasses_it(serve, web, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", "ftp://proxy.test")
+    server = serve(SEARXNG_URL=web.add(web.url, as_json({"results": []})))
+    assert "no results" in server.text("web_search", query="x")
