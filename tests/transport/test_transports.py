@@ -1,6 +1,7 @@
 import json
 import socket
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
@@ -9,6 +10,24 @@ import pytest
 from tests import engines
 from tests.harness import MODERN_META, PROGRAM, environment, events, read_events, request, run, tool_call, wait_until
 from tests.web import STALL, Held
+
+# A tool that treats the standard streams as a careless library would.
+WITH_CARELESS_TOOL = """
+import asyncio, os, types
+from websearch_mcp.protocol.dispatcher import Dispatcher
+from websearch_mcp.settings import Settings
+from websearch_mcp.tools.arguments import ToolArguments
+from websearch_mcp.tools.tool import Tool
+from websearch_mcp.tools.toolbox import Toolbox
+from websearch_mcp.transport.stdio import serve_stdio
+
+async def run(arguments, context):
+    os.write(1, b"A stray print.")
+    is_null = os.path.samestat(os.fstat(0), os.stat(os.devnull))
+    return types.SimpleNamespace(render=lambda: f"Null: {is_null}")
+
+asyncio.run(serve_stdio(Dispatcher(Toolbox(Settings(), [Tool("careless", "", ToolArguments, run)]))))
+"""
 
 
 def cancel(request_id):
@@ -164,3 +183,10 @@ def test_stdio_runs_calls_side_by_side_and_cancels_one(web, tmp_path):
         assert json.loads(process.stdout.readline())["id"] == 2
         assert process.communicate(json.dumps(cancel(1)), timeout=20) == ("", "")
     assert process.returncode == 0
+
+
+def test_on_stdio_a_library_gets_neither_of_the_protocol_s_streams(web):
+    options = {"env": environment(web), "input": json.dumps(tool_call("careless")), "timeout": 90}
+    done = subprocess.run([sys.executable, "-c", WITH_CARELESS_TOOL], capture_output=True, text=True, **options)
+    assert json.loads(done.stdout)["result"]["content"][0]["text"] == "Null: True"
+    assert done.stderr == "A stray print."

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 from contextlib import aclosing
+from pathlib import Path
 from typing import BinaryIO
 
 from websearch_mcp.protocol.dispatcher import Dispatcher
@@ -29,22 +30,33 @@ def write_line(stdout: BinaryIO, message: object) -> None:
     stdout.flush()
 
 
+def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Return duplicates of stdin and stdout for the protocol, and point the originals elsewhere."""
+    stdin = os.fdopen(os.dup(0), "rb")
+    stdout = os.fdopen(os.dup(1), "wb")
+    # On Windows, a native library that inspects standard input as it loads would wait for our blocked read to end.
+    with Path(os.devnull).open("rb") as null:
+        os.dup2(null.fileno(), 0)
+    os.dup2(2, 1)  # A library's stray print would corrupt the protocol.
+    return stdin, stdout
+
+
 async def serve_stdio(dispatcher: Dispatcher) -> None:
-    # The protocol keeps the real stdout, so that a library's stray print goes to stderr and cannot corrupt it.
-    stdin, stdout = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    stdin, stdout = take_standard_streams()
     unsent: asyncio.Queue[object] = asyncio.Queue()
     session = Session(dispatcher, unsent.put_nowait)
 
     async def write() -> None:
         while True:
-            await in_thread(write_line, stdout, await unsent.get())
+            message = await unsent.get()
+            await in_thread(write_line, stdout, message)
             unsent.task_done()
 
     async def read() -> None:
         while True:
             try:
-                if not (line := await in_thread(read_line, stdin)):
+                line = await in_thread(read_line, stdin)
+                if not line:
                     break
                 if line.strip():
                     session.receive(read_incoming(line))
