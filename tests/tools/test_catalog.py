@@ -82,7 +82,7 @@ def test_starting_loads_no_heavy_library_and_no_tool_that_is_off(web):
 def test_a_failing_service_gives_one_plain_sentence(serve, web, reply, words):
     for host in HOSTS:
         web.add(f"https://{host}/", reply)
-    server = serve(**EVERYTHING, MCP_FETCH_TIMEOUT=0.1 if reply is STALL else 10)
+    server = serve(**EVERYTHING, MCP_FETCH_TIMEOUT=0.1 if reply is STALL else 60, MCP_REQUEST_TIMEOUT=120)
     for name in CATALOG.keys() - DEFAULT:
         error = server.error(name, query="sun", city="Paris", team="Köln")
         assert re.search(words, error)

@@ -31,7 +31,10 @@ async def read_body(request: Request, seconds: float) -> bytes:
     body = bytearray()
     try:
         async with asyncio.timeout(seconds):
-            while (message := await request.receive())["type"] == "http.request":
+            while True:
+                message = await request.receive()
+                if message["type"] != "http.request":
+                    raise ClientDisconnect
                 body += message.get("body", b"")
                 if len(body) > MAX_BODY_BYTES:
                     raise too_large()
@@ -39,7 +42,6 @@ async def read_body(request: Request, seconds: float) -> bytes:
                     return bytes(body)
     except TimeoutError:
         raise RpcError(INVALID_REQUEST, "The request's body did not arrive in time.", status=408) from None
-    raise ClientDisconnect
 
 
 async def wait_for_disconnect(receive: Receive) -> None:
@@ -48,12 +50,13 @@ async def wait_for_disconnect(receive: Receive) -> None:
 
 
 async def while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
-    tasks = asyncio.create_task(work), asyncio.create_task(wait_for_disconnect(request.receive))
+    working = asyncio.create_task(work)
+    leaving = asyncio.create_task(wait_for_disconnect(request.receive))
     try:
-        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-        if not tasks[0].done():
+        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
             raise ClientDisconnect
-        return tasks[0].result()
+        return working.result()
     finally:
-        for task in tasks:
-            discard(task)
+        discard(working)
+        discard(leaving)
