@@ -1,15 +1,31 @@
 """The setup page and CORS, in headless Chromium. Screenshots go to build/."""
 
+import base64
+import io
+import json
 import os
+import random
+import re
 import shutil
+import subprocess
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from dotenv import dotenv_values
 from playwright.sync_api import expect, sync_playwright
 
 from tests import engines
-from tests.harness import ROOT, request
-from tests.web import Web
+from tests.harness import ROOT, environment, free_port, launched, request
+from tests.outside.example_pages import QUESTION, add_example_pages
+from tests.web import Held, Web
 
+expect.set_options(timeout=60_000)
+
+PICTURE = ROOT / "build" / "setup-page.png"
+WIDE = {"width": 1280, "height": 800}
+NARROW = {"width": 360, "height": 640}
+UNHURRIED = {"MCP_RESEARCH_PAGE_TIMEOUT": 60, "MCP_SEARCH_TIMEOUT": 60, "MCP_REQUEST_TIMEOUT": 300}
+TOKEN = 'se$&sa"me #\\1'  # Each of these needs escaping somewhere.
 HOSTILE = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
 FETCH = """async ([url, body]) => {
     const headers = {"Content-Type": "application/json", Authorization: "Bearer sesame", "Mcp-Method": "ping"};
@@ -19,48 +35,346 @@ FETCH = """async ([url, body]) => {
 
 @pytest.fixture(scope="module")
 def browser():
-    # No name resolves, so the browser cannot leave loopback.
-    flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 127.0.0.2"]
+    # The only name that resolves leads to loopback, so the browser cannot leave it.
+    rules = "MAP nas.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 127.0.0.2"
+    flags = ["--no-proxy-server", f"--host-resolver-rules={rules}"]
+    flags += ["--disable-lcd-text", "--font-render-hinting=none"]  # For pictures that scale well.
     with sync_playwright() as playwright:
         options = {"executable_path": shutil.which("chromium"), "chromium_sandbox": os.geteuid() != 0}
-        yield (browser := playwright.chromium.launch(args=flags, **options))
+        browser = playwright.chromium.launch(args=flags, **options)
+        yield browser
         browser.close()
 
 
 @pytest.fixture
 def page(browser):
-    with browser.new_context(viewport={"width": 900, "height": 700}) as context:
-        yield context.new_page()
+    errors = []
+    with browser.new_context(viewport=WIDE) as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+    assert errors == []
 
 
 def tab_to(page, selector):
-    for _ in range(20):
+    for _ in range(40):
         page.keyboard.press("Tab")
         if page.evaluate("(selector) => document.activeElement.matches(selector)", selector):
             return
     pytest.fail(f"The keyboard does not reach {selector}.")
 
 
-@pytest.mark.parametrize(("scheme", "ink"), [("light", "rgb(0, 0, 0)"), ("dark", "rgb(255, 255, 255)")])
-def test_a_tool_is_tried_by_keyboard_and_web_text_stays_text(server, web, page, scheme, ink):
-    web.add(engines.DUCKDUCKGO, engines.duckduckgo([engines.Hit("A title", "https://site.test/", HOSTILE)]))
+def enter(page, selector, text):
+    page.fill(selector, text)
+    page.keyboard.press("Enter")
+
+
+def choose(page, name):
+    page.get_by_role("radio", name=name, exact=True).check()
+
+
+def expect_state(page, state):
+    expect(page.locator("#result")).to_have_attribute("data-state", state)
+
+
+def unlock(page, token):
+    enter(page, "#token", token)
+    expect(page.locator("#token-status")).to_contain_text("Accepted")
+
+
+def configuration(page, client):
+    return page.locator(f"#{client} pre").text_content()
+
+
+def pasted(page):
+    page.fill("[name=query]", "")
+    page.keyboard.press("Control+V")
+    return page.input_value("[name=query]")
+
+
+def show_reply(page, text):
+    """Have the page show a reply that no tool would write."""
+    message = {"result": {"content": [{"text": text}]}}
+    expect(page.locator("#try")).to_be_visible()
+    page.route(page.url, lambda route: route.fulfill(body=f"data: {json.dumps(message)}\n\n"), times=1)
+    enter(page, "[name=query]", "x")
+    expect_state(page, "done")
+
+
+def test_the_page_says_what_this_is_and_what_to_do_next(server, page):
+    page.goto(server.url)
+    for words in ("Web search for local models", "Add to LM Studio", "switch duckduckgo-search on"):
+        expect(page.get_by_text(words)).to_be_in_viewport(ratio=1)
+    expect(page.locator("#tools label")).to_have_text(["research", "web_search", "fetch_page"])
+    expect(page.get_by_role("radio", name="research")).to_be_checked()
+
+
+def test_a_block_is_shown_with_its_length_and_goes_when_it_ends(serve, web, page, clock):
+    web.add(engines.DUCKDUCKGO, engines.BLOCKED)
+    page.goto(serve(MCP_SEARCH_PROVIDERS="duckduckgo").url)
+    expect(page.locator("#chips")).to_contain_text("duckduckgo ready")
+    enter(page, "[name=query]", "rust")
+    expect(page.locator("#failure")).to_contain_text("DuckDuckGo is blocking")
+    expect(page.locator("#chips")).to_contain_text("duckduckgo blocked for about 5 minutes")
+    page.screenshot(path=ROOT / "build" / "setup-blocked.png")
+    clock.skipped = 300
+    expect(page.locator("#chips")).to_contain_text("duckduckgo ready")
+
+
+def test_any_state_the_last_failure_and_the_ranker_are_shown(server, page):
+    providers = {"brave": {"state": "slow", "retry_in": 30, "last_failure": f"Brave sent {HOSTILE}."}}
+    health = {"providers": providers, "ranker": {"by": "words", "model": None, "reason": "Downloading: 40%."}}
+    page.route("**/health", lambda route: route.fulfill(json=health))
+    page.goto(server.url)
+    chips = ["Server running", "brave slow, next try in 30 seconds", "Ranking by words"]
+    expect(page.locator("#chips li")).to_have_text(chips)
+    troubles = [f"Last failure of brave: Brave sent {HOSTILE}.", "Downloading: 40%."]
+    expect(page.locator("#troubles li")).to_have_text(troubles)
+    health["ranker"] = {"by": "meaning", "model": "mini", "reason": ""}
+    expect(page.locator("#chips li").last).to_have_text("Ranking by meaning, with mini")
+
+
+def test_a_stopped_server_is_told_as_such_and_its_return_is_noticed(web, page):
+    port = free_port()
+    web.add(engines.DUCKDUCKGO, held := Held(engines.duckduckgo()))
+    with launched(web, MCP_PORT=port, **UNHURRIED) as server:
+        page.goto(server.url)
+        enter(page, "[name=query]", "rust")
+        assert held.asked.wait(60)
+        server.process.kill()
+        expect(page.locator("#failure")).to_contain_text("not answering")
+    held.release.set()
+    page.get_by_role("button", name="Run").click()
+    expect(page.locator("#failure")).to_have_text(re.compile("^The server is not answering. Start it again with make"))
+    expect(page.locator("#chips li")).to_have_text(["Server not answering"])
+    page.screenshot(path=ROOT / "build" / "setup-stopped.png")
+    with launched(web, MCP_PORT=port):
+        expect(page.locator("#chips")).to_contain_text("Server running")
+
+
+def test_an_entered_token_gives_a_link_and_configurations_that_connect(serve, page):
+    server = serve(MCP_AUTH_TOKEN=TOKEN)
+    page.goto(server.url)
+    page.click("#install")
+    expect(page.locator("#token-status")).to_contain_text("Enter the token first")
+    expect(page.locator("#token")).to_be_focused()
+    unlock(page, TOKEN)
+
+    [config] = parse_qs(urlsplit(page.get_attribute("#install", "href")).query)["config"]
+    entry = json.loads(base64.b64decode(config))
+    assert server.post(entry["url"], json=request("ping"), headers=entry["headers"]).status_code == 200
+    assert json.loads(configuration(page, "lmstudio"))["mcpServers"] == {"duckduckgo-search": entry}
+    assert json.loads(configuration(page, "open-webui"))["key"] == TOKEN
+    assert dotenv_values(stream=io.StringIO(configuration(page, "librechat")))["SEARXNG_API_KEY"] == TOKEN
+    assert "YOUR_MCP_AUTH_TOKEN" not in page.text_content("main")
+    assert page.evaluate("[localStorage.length, sessionStorage.length, document.cookie]") == [0, 0, ""]
+
+    warned = page.locator(".client", has_text="cannot send a token").locator("summary")
+    expect(warned).to_have_text(["Home Assistant", "Open WebUI, as SearXNG", "Perplexica", "AnythingLLM"])
+    page.click("#home-assistant summary")
+    page.screenshot(path=ROOT / "build" / "setup-token.png", full_page=True)
+
+
+def test_a_token_that_cannot_be_right_gets_a_plain_sentence(serve, page):
+    page.goto(serve(MCP_AUTH_TOKEN="sesame").url)
+    sentences = {
+        "“sesame”": "The token has curly quotes in it. Paste it without them.",
+        "sesame\u200b": "A token has only ASCII letters, digits and punctuation. Copy it again.",
+        "wrong": "That is not this server's token.",
+    }
+    for token, sentence in sentences.items():
+        enter(page, "#token", token)
+        expect(page.locator("#token-status")).to_have_text(sentence)
+        expect(page.locator("#try")).to_be_hidden()
+    unlock(page, ' "sesame" ')
+    expect(page.locator("#try")).to_be_visible()
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "nas.test"])  # Only the first has the clipboard API.
+def test_a_configuration_and_a_reply_are_copied_by_keyboard(serve, page, host):
+    page.goto(serve(MCP_ALLOWED_HOSTS="nas.test").url.replace("127.0.0.1", host))
+    tab_to(page, "#lmstudio summary")
+    page.keyboard.press("Enter")
+    tab_to(page, "#lmstudio button")
+    page.keyboard.press("Enter")
+    expect(page.locator("#lmstudio button")).to_have_text("Copied")
+    assert json.loads(pasted(page)) == json.loads(configuration(page, "lmstudio"))
+    show_reply(page, "# A `reply`")
+    tab_to(page, "#copy-reply")
+    page.keyboard.press("Enter")
+    expect(page.locator("#copy-reply")).to_have_text("Copied")
+    assert pasted(page) == "# A `reply`"
+
+
+def test_claude_desktop_s_section_has_json_whose_command_runs(server, web, page, tmp_path):
+    page.goto(server.url)
+    page.click("#claude-desktop summary")
+    [entry] = json.loads(page.inner_text("#claude-desktop pre"))["mcpServers"].values()
+    options = {"cwd": tmp_path, "env": environment(web, PATH=""), "text": True, "timeout": 90}
+    reply = subprocess.check_output([entry["command"], *entry["args"]], input=json.dumps(request("ping")), **options)
+    assert json.loads(reply)["result"] == {}
+
+
+@pytest.mark.parametrize(("size", "token"), [(WIDE, ""), (WIDE, "sesame"), (NARROW, "")], ids=str)
+def test_enter_brings_the_steps_and_then_the_reply_into_view(serve, web, page, size, token):
+    url = web.add("https://site.test/", held := Held("<p>The toll is 4 euros.</p>"))
+    web.add(engines.DUCKDUCKGO, engines.duckduckgo([engines.Hit("Tolls", url)]))
+    page.set_viewport_size(size)
+    page.goto(serve(MCP_AUTH_TOKEN=token, **UNHURRIED).url)
+    if token:
+        unlock(page, token)
+    enter(page, "[name=query]", "toll")
+    expect(page.get_by_text("Searched DuckDuckGo")).to_be_in_viewport(ratio=1)
+    expect_state(page, "running")
+    page.screenshot(path=ROOT / "build" / f"setup-running-{size['width']}.png")
+    held.release.set()
+    expect(page.locator("#readable").get_by_text("The toll is 4 euros.")).to_be_in_viewport(ratio=1)
+
+
+def test_the_query_is_kept_and_the_reply_is_labelled_with_its_tool(serve, web, page):
+    web.add(engines.DUCKDUCKGO, engines.duckduckgo())
+    page.goto(serve(MCP_AUTH_TOKEN="sesame").url)
+    unlock(page, "sesame")
+    page.fill("[name=query]", "rust")
+    choose(page, "web_search")
+    page.get_by_role("button", name="Run").click()
+    expect_state(page, "done")
+    choose(page, "fetch_page")
+    expect(page.locator("[name=query]")).to_be_visible()
+    page.fill("[name=url]", "ftp://site.test")
+    enter(page, "#token", "wrong")
+    expect(page.locator("#token-status")).to_contain_text("not this server's")
+    unlock(page, "sesame")
+    assert [page.input_value(f"[name={name}]") for name in ("url", "query")] == ["ftp://site.test", "rust"]
+    expect(page.locator("#label")).to_have_text("web_search rust")
+    page.get_by_role("button", name="Run").click()
+    expect(page.locator("#failure")).to_contain_text("http or https")
+    expect(page.locator("#label")).to_have_text("fetch_page ftp://site.test")
+    expect(page.locator("#readable")).to_be_hidden()
+
+
+def test_a_newer_call_replaces_one_that_is_still_running(serve, web, page):
+    web.add(engines.DUCKDUCKGO, held := Held(engines.duckduckgo()))
+    page.goto(serve(**UNHURRIED).url)
+    with page.expect_event("requestfailed"):
+        page.get_by_role("button", name="Why is the sky blue?").click()
+        assert held.asked.wait(60)
+        assert web.requests[0].params["q"] == "Why is the sky blue?"
+        enter(page, "[name=query]", "second")
+    expect_state(page, "running")
+    expect(page.locator("#label")).to_have_text("research second")
+    held.release.set()
+
+
+def test_each_tool_s_form_has_the_arguments_of_its_schema(serve, web, page):
+    web.add(engines.DUCKDUCKGO, engines.duckduckgo())
+    server = serve(MCP_TOOLS="all")
+    page.goto(server.url)
+    for tool in server.rpc("tools/list")["result"]["tools"]:
+        choose(page, tool["name"])
+        names = page.locator("#try input:not([type=radio])").evaluate_all("(inputs) => inputs.map((i) => i.name)")
+        assert sorted(names) == sorted(tool["inputSchema"]["properties"])
+    choose(page, "web_search")
+    page.click("#options summary")
+    page.check("[name=all_results]")
+    page.fill("[name=region]", "de-de")
+    enter(page, "[name=query]", "rust")
+    expect(page.locator("#readable li")).to_have_count(10)
+    assert web.requests[0].params["kl"] == "de-de"
+    page.screenshot(path=ROOT / "build" / "setup-options.png")
+
+
+def test_web_text_stays_text_and_the_raw_view_is_what_a_model_gets(server, web, page):
+    web.add(engines.DUCKDUCKGO, engines.duckduckgo([engines.Hit("A [title]", "https://site.test/", HOSTILE)]))
     complaints, asked = [], set()
     page.on("console", lambda message: complaints.append(message.text))
-    page.on("pageerror", complaints.append)
     page.on("request", lambda request: asked.add(request.url))
-    page.emulate_media(color_scheme=scheme)
     page.goto(server.url)
-    expect(page.locator("#try")).to_be_visible()
-    tab_to(page, "summary")
-    page.keyboard.press("Enter")
-    expect(page.locator("details pre").first).to_contain_text(server.url, use_inner_text=True)
+    choose(page, "web_search")
     tab_to(page, "[name=query]")
     page.keyboard.type("rust\n")
-    expect(page.locator("#reply")).to_contain_text(HOSTILE)
-    expect(page.locator("#size")).to_contain_text(f"{len(server.text('web_search', query='rust'))} characters")
-    expect(page.locator("body")).to_have_css("color", ink)
-    assert (page.title(), complaints, asked) == ("websearch-mcp", [], {f"{server.url}/"})
-    page.screenshot(path=ROOT / "build" / f"setup-{scheme}.png", full_page=True)
+    expect(page.locator("#readable")).to_contain_text(HOSTILE)
+    expect(page.get_by_role("link", name="A [title]")).to_have_attribute("href", "https://site.test/")
+    choose(page, "Raw")
+    text = server.text("web_search", query="rust")
+    assert page.inner_text("#raw") == text
+    expect(page.locator("#readable")).to_be_hidden()
+    expect(page.locator("#size")).to_contain_text(f"{len(text)} characters")
+    assert (page.title(), complaints, asked) == ("websearch-mcp", [], {f"{server.url}/", f"{server.url}/health"})
+
+
+READABLE = {
+    "## 2. [A \\[b\\]](https://a.test/x_(y)) (2026-01-02; snippet only: refused (HTTP 403))": (
+        "<h4><span>2</span><a>A [b]</a><small>a.test · 2026-01-02; snippet only: refused (HTTP 403)</small></h4>"
+    ),
+    "### Use `a|b`\none\ntwo\n\n[…] three": "<h5>Use <code>a|b</code></h5><p>one\ntwo</p><p><span>[…]</span> three</p>",
+    "- a\n  - b\n    c\n- d\n\n7. e": (
+        '<ul><li><p>a</p><ul><li><p>b\nc</p></li></ul></li><li><p>d</p></li></ul><ol><li value="7"><p>e</p></li></ol>'
+    ),
+    "| a | b |\n| --- | --- |\n| c \\| d |  |": (
+        "<div><table><tr><th>a</th><th>b</th></tr><tr><td>c | d</td><td></td></tr></table></div>"
+    ),
+    "````py\n```\n# [a](https://a.test) \\*\n````\n> b": (
+        "<pre>```\n# [a](https://a.test) \\*</pre><blockquote><p>b</p></blockquote>"
+    ),
+    "\\# a C:\\dir 2**3**4 [b]\\(https://a.test)": "<p># a C:\\dir 2**3**4 [b](https://a.test)</p>",
+    "See https://a.test/b. ![c](https://a.test/c.png)": "<p>See <a>https://a.test/b</a>. !<a>c</a></p>",
+    "[a](javascript:alert(1)) [b](//a.test)": "<p>[a](javascript:alert(1)) [b](//a.test)</p>",
+    "## 1. [a](javascript:b)": "<h5>1. [a](javascript:b)</h5>",
+}
+
+
+def test_the_readable_view_draws_each_form_of_markdown(server, page):
+    page.goto(server.url)
+    for markdown, html in READABLE.items():
+        show_reply(page, markdown)
+        assert re.sub(r' (?!value)\w+="[^"]*"', "", page.inner_html("#readable")) == html
+
+
+def test_the_readable_view_loses_no_word_and_makes_only_web_links(server, page):
+    pieces = ["\n", "\n", "\n\n", " ", "  ", "> ", "- ", "1. ", "## ", "## 1. ", "| ", " |", "`", "\\", "[", "]", "("]
+    pieces += [")", "[…]", "\n```\n", "](javascript:x)", "[x](https://a.test/) ", "<b>", "word", "word", "\r", "\u2028"]
+    chance = random.Random(1)
+    texts = ["".join(chance.choices(pieces, k=400)) for _ in range(20)]
+    page.goto(server.url)
+    for text in [*texts, "> " * 20_000 + "word"]:
+        show_reply(page, text)
+        assert page.text_content("#readable").count("word") == text.count("word")
+        expect(page.locator("#readable :is(b, a:not([href='https://a.test/']))")).to_have_count(0)
+
+
+@pytest.mark.parametrize("size", [WIDE, NARROW], ids=["wide", "narrow"])
+@pytest.mark.parametrize(("scheme", "paper"), [("light", "rgb(245, 244, 240)"), ("dark", "rgb(19, 23, 22)")])
+def test_the_page_follows_the_colour_scheme_and_fits_the_width(serve, web, page, size, scheme, paper):
+    add_example_pages(web)
+    page.set_viewport_size(size)
+    page.emulate_media(color_scheme=scheme)
+    page.goto(serve(**UNHURRIED).url)
+    page.click("#lmstudio summary")
+    page.click("#open-webui-search summary")
+    page.screenshot(path=ROOT / "build" / f"setup-{scheme}-{size['width']}-empty.png", full_page=True)
+    enter(page, "[name=query]", QUESTION)
+    expect_state(page, "done")
+    expect(page.locator("body")).to_have_css("background-color", paper)
+    assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
+    page.screenshot(path=ROOT / "build" / f"setup-{scheme}-{size['width']}.png", full_page=True)
+
+
+def test_the_picture_for_the_readme(serve, web, page):
+    """To renew the picture, copy build/setup-page.png to docs/. It is set in Inter, where that font is installed."""
+    images = pytest.importorskip("PIL.Image")
+    add_example_pages(web)
+    page.set_viewport_size({"width": 1240, "height": 800})
+    page.goto(serve(**UNHURRIED).url)
+    enter(page, "[name=query]", QUESTION)
+    expect(page.locator("#readable .source")).to_have_count(2)
+    expect(page.get_by_role("cell", name="€9")).to_be_in_viewport()
+    page.locator("[name=query]").blur()
+    page.screenshot(path=PICTURE, full_page=True)
+    with images.open(PICTURE) as screenshot:
+        reduced = screenshot.quantize(256, images.Quantize.MAXCOVERAGE, kmeans=1)
+    reduced.save(PICTURE, optimize=True)
+    assert PICTURE.stat().st_size < 120_000
 
 
 def test_the_policy_stops_a_script_that_got_into_the_page(server, page):
@@ -70,22 +384,6 @@ def test_the_policy_stops_a_script_that_got_into_the_page(server, page):
             "document.body.append(Object.assign(document.createElement('script'), {text: 'document.title=1'}))"
         )
     assert page.title() == "websearch-mcp"
-
-
-def test_with_a_token_the_page_asks_for_it_first(serve, page):
-    page.set_viewport_size({"width": 380, "height": 700})
-    page.goto(serve(MCP_AUTH_TOKEN="sesame").url)
-    for token, status in [("wrong", "That is not this server's token."), ("sesame", "")]:
-        expect(page.locator("#try")).to_be_hidden()
-        page.fill("#token", token)
-        page.keyboard.press("Enter")
-        expect(page.locator("#size")).to_have_text(status)
-    page.select_option("#tool", "fetch_page")
-    page.fill("[name=url]", "ftp://site.test")
-    page.get_by_role("button", name="Run").click()
-    expect(page.locator("#size")).to_contain_text("The call failed.")
-    expect(page.locator("#reply")).to_contain_text("http or https")
-    page.screenshot(path=ROOT / "build" / "setup-token.png", full_page=True)
 
 
 def test_a_page_of_another_origin_can_call_only_when_it_is_allowed(serve, page, tmp_path):

@@ -4,21 +4,17 @@ import sys
 from pathlib import Path
 
 from websearch_mcp.settings import Settings
-from websearch_mcp.transport.clients import CLIENTS, TOKEN, Server, configuration
+from websearch_mcp.transport.clients import CLIENTS, TOKEN, Server, configuration, stdio_command
 
 
-def stdio_command(env_file: Path | None) -> list[str]:
-    """Return the command with absolute paths, since a desktop app has another folder and a short PATH."""
-    program = Path(__file__).parents[2] / "mcp_http_sse_server.py"
-    return [sys.executable, str(program), "--stdio", *(["--env-file", str(env_file)] if env_file else [])]
-
-
-def print_config(client: str, settings: Settings, stdio: bool, env_file: Path | None) -> None:
-    command = stdio_command(env_file) if stdio or client == "claude-desktop" else None
-    text = configuration(client, Server(settings.address, bool(settings.auth_token), command))
+def print_config(name: str, settings: Settings, stdio: bool, env_file: Path | None) -> None:
+    client = CLIENTS[name]
+    command = stdio_command(env_file) if stdio or "http" not in client.transports else None
+    server = Server(settings.address, bool(settings.auth_token), command)
+    text = configuration(name, server)
     print(text)
-    print(CLIENTS[client], file=sys.stderr)
+    print(f"{client.title}: {client.where}", file=sys.stderr)
     if TOKEN in text:
         print(f"Replace {TOKEN} with your token.", file=sys.stderr)
-    elif settings.auth_token and not command:
-        print("Its form has no place for MCP_AUTH_TOKEN, so add that header in a proxy.", file=sys.stderr)
+    for note in filter(None, [client.warning(server), client.reach(server)]):
+        print(note, file=sys.stderr)

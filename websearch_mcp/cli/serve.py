@@ -34,13 +34,16 @@ def listen(settings: Settings) -> socket.socket:
     return listener
 
 
-def serve_http(toolbox: Toolbox, create_app: AppFactory) -> None:
+def serve_http(toolbox: Toolbox, create_app: AppFactory, env_file: Path | None = None) -> None:
     import uvicorn
 
     listener = listen(toolbox.settings)
-    address = toolbox.settings.model_copy(update={"port": listener.getsockname()[1]}).address
+    port = listener.getsockname()[1]
+    address = toolbox.settings.model_copy(update={"port": port}).address
+    app = create_app(Dispatcher(toolbox))
+    app.state.env_file = env_file  # For the setup page's stdio configuration.
     config = uvicorn.Config(
-        create_app(Dispatcher(toolbox)),
+        app,
         log_config=None,
         access_log=False,
         server_header=False,

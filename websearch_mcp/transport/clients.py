@@ -1,22 +1,28 @@
-"""How each MCP client is told about this server."""
+"""How each app is told about this server."""
 
 import base64
 import json
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
-from urllib.parse import quote
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import quote, urlsplit
 
 from websearch_mcp.errors import SettingsError
+from websearch_mcp.runtime.proxy import is_loopback
 
 SERVER_NAME = "duckduckgo-search"
 TOKEN = "YOUR_MCP_AUTH_TOKEN"  # The real one is never printed.
-CLIENTS = {
-    "lmstudio": "LM Studio: Program > Install > Edit mcp.json, which is ~/.lmstudio/mcp.json.",
-    "claude-desktop": "Claude Desktop: Settings > Developer > Edit Config, which is claude_desktop_config.json.",
-    "opencode": "OpenCode: opencode.json. Version 1 has no servers level, so put the entry straight under mcp.",
-    "open-webui": "Open WebUI: Admin Settings > External Tools. From Docker, the host is host.docker.internal.",
-    "home-assistant": "Home Assistant: add the Model Context Protocol integration. From another machine, set MCP_HOST "
-    "and MCP_ALLOWED_HOSTS, and use this machine's address.",
-}
+NO_TOKEN = (
+    "This app cannot send a token, so this server will refuse it. "
+    "Add the Authorization header in a proxy, or run a second server with no MCP_AUTH_TOKEN."
+)
+FROM_ELSEWHERE = (
+    "If the app runs in Docker, the host is host.docker.internal. If it runs on another machine, write this "
+    "machine's address, and add that to MCP_ALLOWED_HOSTS. Another machine, or Docker on Linux, also needs "
+    "MCP_HOST=0.0.0.0, which opens this server to your network."
+)
 
 
 @dataclass(frozen=True)
@@ -35,23 +41,146 @@ class Server:
             return {"command": self.command[0], "args": self.command[1:]}
         return {"type": "http", "url": self.url, **self.headers}
 
+    def key(self, variable: str) -> dict[str, str]:
+        return {variable: TOKEN} if self.needs_token else {}
 
-def configuration(client: str, server: Server) -> str:
-    data: dict[str, object]
-    if client in ("lmstudio", "claude-desktop"):
-        data = {"mcpServers": {SERVER_NAME: server.entry}}
-    elif client == "opencode":
-        remote = {"type": "remote", "url": server.url, **server.headers}
-        local = {"type": "local", "command": server.command}
-        data = {"mcp": {"servers": {SERVER_NAME: local if server.command else remote}}}
-    elif server.command:
-        raise SettingsError(f"{client} connects only over HTTP, so leave out --stdio.")
-    elif client == "open-webui":
-        key = {"auth_type": "bearer", "key": TOKEN} if server.needs_token else {"auth_type": "none"}
-        data = {"type": "mcp", "url": f"{server.url}/mcp", **key}
-    else:
-        data = {"url": f"{server.url}/mcp"}
-    return json.dumps(data, indent=2)
+
+@dataclass(frozen=True)
+class Client:
+    title: str
+    where: str
+    settings: Callable[[Server], dict[str, Any]]
+    use: Literal["tools", "search"] = "tools"  # Tools are written as JSON, and a search engine as variables.
+    transports: tuple[Literal["http", "stdio"], ...] = ("http",)
+    sends_token: bool = True
+
+    def warning(self, server: Server) -> str:
+        return NO_TOKEN if server.needs_token and not self.sends_token else ""
+
+    def reach(self, server: Server) -> str:
+        """Say how an app that is itself a server, and so is often in a container, can reach a loopback address."""
+        on_loopback = is_loopback(urlsplit(server.url).hostname or "")
+        return FROM_ELSEWHERE if on_loopback and "stdio" not in self.transports else ""
+
+
+def mcp_json(server: Server) -> dict[str, Any]:
+    return {"mcpServers": {SERVER_NAME: server.entry}}
+
+
+def opencode(server: Server) -> dict[str, Any]:
+    remote = {"type": "remote", "url": server.url, **server.headers}
+    local = {"type": "local", "command": server.command}
+    return {"mcp": {"servers": {SERVER_NAME: local if server.command else remote}}}
+
+
+def open_webui_auth(server: Server) -> dict[str, str]:
+    return {"auth_type": "bearer" if server.needs_token else "none", **server.key("key")}
+
+
+def open_webui_search(server: Server) -> dict[str, str]:
+    return {
+        "ENABLE_WEB_SEARCH": "true",
+        "WEB_SEARCH_ENGINE": "external",
+        "EXTERNAL_WEB_SEARCH_URL": f"{server.url}/open-webui/search",
+        **server.key("EXTERNAL_WEB_SEARCH_API_KEY"),
+        "BYPASS_WEB_SEARCH_WEB_LOADER": "true",
+        "WEB_LOADER_ENGINE": "external",
+        "EXTERNAL_WEB_LOADER_URL": f"{server.url}/open-webui/load",
+        **server.key("EXTERNAL_WEB_LOADER_API_KEY"),
+    }
+
+
+def open_webui_searxng(server: Server) -> dict[str, str]:
+    return {"ENABLE_WEB_SEARCH": "true", "WEB_SEARCH_ENGINE": "searxng", "SEARXNG_QUERY_URL": f"{server.url}/search"}
+
+
+CLIENTS = {
+    "lmstudio": Client(
+        "LM Studio",
+        "Program > Install > Edit mcp.json, which is ~/.lmstudio/mcp.json.",
+        mcp_json,
+        transports=("http", "stdio"),
+    ),
+    "claude-desktop": Client(
+        "Claude Desktop",
+        "Settings > Developer > Edit Config, which is claude_desktop_config.json.",
+        mcp_json,
+        transports=("stdio",),
+    ),
+    "opencode": Client(
+        "OpenCode",
+        "In opencode.json. Version 1 has no servers level, so put the entry straight under mcp.",
+        opencode,
+        transports=("http", "stdio"),
+    ),
+    "open-webui": Client(
+        "Open WebUI",
+        "Admin Settings > Integrations: add a tool server of the type MCP.",
+        lambda server: {"type": "mcp", "url": f"{server.url}/mcp", **open_webui_auth(server)},
+    ),
+    "open-webui-openapi": Client(
+        "Open WebUI, by OpenAPI",
+        "Admin Settings > Integrations: add a tool server of the type OpenAPI.",
+        lambda server: {"type": "openapi", "url": server.url, "path": "openapi.json", **open_webui_auth(server)},
+    ),
+    "home-assistant": Client(
+        "Home Assistant",
+        "Add the Model Context Protocol integration, and enter this URL.",
+        lambda server: {"url": f"{server.url}/mcp"},
+        sends_token=False,
+    ),
+    "open-webui-search": Client(
+        "Open WebUI",
+        "Admin Settings > Web Search, or its environment before its first start. With the web loader bypassed, "
+        "the model gets the best passages; without that, whole pages.",
+        open_webui_search,
+        use="search",
+    ),
+    "open-webui-searxng": Client(
+        "Open WebUI, as SearXNG",
+        "Admin Settings > Web Search, or its environment before its first start. It then reads the pages itself.",
+        open_webui_searxng,
+        use="search",
+        sends_token=False,
+    ),
+    "librechat": Client(
+        "LibreChat",
+        "In its .env, with searchProvider: searxng under webSearch in librechat.yaml. It also needs a scraper.",
+        lambda server: {"SEARXNG_INSTANCE_URL": server.url, **server.key("SEARXNG_API_KEY")},
+        use="search",
+    ),
+    "perplexica": Client(
+        "Perplexica",
+        "The SearXNG URL in its settings, or its environment.",
+        lambda server: {"SEARXNG_API_URL": server.url},
+        use="search",
+        sends_token=False,
+    ),
+    "anythingllm": Client(
+        "AnythingLLM",
+        "Choose SearXNG for the agent's web search skill, and enter this URL there or in its environment.",
+        lambda server: {"AGENT_SEARXNG_API_URL": f"{server.url}/search"},
+        use="search",
+        sends_token=False,
+    ),
+}
+
+
+def configuration(name: str, server: Server) -> str:
+    client = CLIENTS[name]
+    if server.command and "stdio" not in client.transports:
+        raise SettingsError(f"{name} connects only over HTTP, so leave out --stdio.")
+    settings = client.settings(server)
+    if client.use == "search":
+        return "\n".join(f"{variable}={value}" for variable, value in settings.items())
+    return json.dumps(settings, indent=2)
+
+
+def stdio_command(env_file: Path | None) -> list[str]:
+    """Return the command with absolute paths, since a desktop app has another folder and a short PATH."""
+    program = Path(__file__).parents[2] / "mcp_http_sse_server.py"
+    options = ["--env-file", str(env_file)] if env_file else []
+    return [sys.executable, str(program), "--stdio", *options]
 
 
 def lmstudio_link(server: Server) -> str:

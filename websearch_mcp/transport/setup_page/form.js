@@ -1,0 +1,84 @@
+// The form for a tool's arguments, built from its schema.
+
+let tools = [];
+const entered = new Map(); // By argument name, so that a query survives a change of tool.
+
+function chosenTool() {
+  const name = byId("tools").querySelector(":checked")?.value;
+  return tools.find((tool) => tool.name === name);
+}
+
+function argumentInput(name, schema) {
+  if (schema.type === "boolean") {
+    return make("input", { name, type: "checkbox", checked: entered.get(name) ?? schema.default ?? false });
+  }
+  const inputMode = schema.type === "integer" ? "numeric" : "text";
+  const value = entered.get(name) ?? "";
+  return make("input", { name, inputMode, value, placeholder: schema.default ?? "", autocomplete: "off" });
+}
+
+function requiredField(name, schema) {
+  const input = argumentInput(name, schema);
+  return Object.assign(input, { required: true, placeholder: schema.description, ariaLabel: name });
+}
+
+function optionalField(name, schema) {
+  const title = make("code", {}, name);
+  return make("label", {}, title, argumentInput(name, schema), make("small", {}, schema.description));
+}
+
+function showFields() {
+  const { name: toolName, description, inputSchema } = chosenTool();
+  byId("about").textContent = description;
+  byId("examples").hidden = toolName !== "research";
+  byId("main-fields").replaceChildren();
+  byId("other-fields").replaceChildren();
+  for (const [name, schema] of Object.entries(inputSchema.properties)) {
+    if (inputSchema.required?.includes(name)) {
+      byId("main-fields").append(requiredField(name, schema));
+    } else {
+      byId("other-fields").append(optionalField(name, schema));
+    }
+  }
+  const options = [...byId("other-fields").querySelectorAll("input")];
+  byId("options").hidden = !options.length;
+  // A value kept from another tool must not be sent unseen.
+  byId("options").open = !inputSchema.required || options.some((input) => entered.get(input.name));
+}
+
+function showTools(offered) {
+  const previous = chosenTool()?.name;
+  const isResearch = (tool) => tool.name === "research";
+  tools = [...offered.filter(isResearch), ...offered.filter((tool) => !isResearch(tool))];
+  const chosen = tools.find((tool) => tool.name === previous) ?? tools[0];
+  const choices = tools.map((tool) => {
+    const radio = make("input", { type: "radio", name: "tool", value: tool.name, checked: tool === chosen });
+    return make("label", {}, radio, tool.name);
+  });
+  byId("tools").replaceChildren(...choices);
+  byId("locked").hidden = true;
+  byId("try").hidden = false;
+  showFields();
+}
+
+function valueOf(input) {
+  return input.type === "checkbox" ? input.checked : input.value;
+}
+
+function readArguments() {
+  const inputs = byId("try").querySelectorAll("input:not([type=radio])");
+  const pairs = [...inputs].map((input) => [input.name, valueOf(input)]);
+  return Object.fromEntries(pairs.filter(([, value]) => value !== ""));
+}
+
+byId("tools").addEventListener("change", showFields);
+byId("try").addEventListener("input", ({ target }) => entered.set(target.name, valueOf(target)));
+
+for (const example of byId("examples").children) {
+  example.addEventListener("click", () => {
+    entered.set("query", example.textContent);
+    showFields();
+    byId("try").elements.query.focus();
+    byId("try").requestSubmit();
+  });
+}

@@ -1,0 +1,51 @@
+// Shows a call: its progress, and then its reply or its failure. The style follows `data-state` and `data-view`.
+
+const CHARACTERS_PER_TOKEN = 4;
+
+function showState(state, status) {
+  byId("result").dataset.state = state;
+  byId("size").textContent = status;
+  // On a small screen, the reply would start below the edge.
+  if (byId("result").getBoundingClientRect().top > innerHeight * 0.6) byId("result").scrollIntoView();
+}
+
+function showStart(name, given) {
+  const subject = Object.values(given).find((value) => typeof value === "string") ?? "";
+  byId("label").replaceChildren(make("code", {}, name), ` ${subject}`);
+  byId("steps").replaceChildren();
+  byId("failure").textContent = "";
+  byId("progress").removeAttribute("value");
+  byId("empty").hidden = true;
+  byId("result").hidden = false;
+  showState("running", "Running…");
+}
+
+function showProgress({ progress, total, message }) {
+  if (total) Object.assign(byId("progress"), { max: total, value: progress });
+  byId("steps").append(make("li", {}, message));
+}
+
+function showReply(text, seconds) {
+  const length = [...text].length;
+  const tokens = Math.ceil(length / CHARACTERS_PER_TOKEN);
+  byId("readable").replaceChildren(...renderMarkdown(text));
+  byId("raw").textContent = text;
+  showState("done", `${counted(length, "character")}, roughly ${counted(tokens, "token")}, in ${seconds.toFixed(1)} s`);
+}
+
+function showFailure(message) {
+  byId("failure").textContent = message;
+  showState("failed", "The call failed.");
+}
+
+function showView(view) {
+  byId("views").querySelector(`[value=${view}]`).checked = true;
+  byId("result").dataset.view = view;
+}
+
+byId("views").addEventListener("change", ({ target }) => showView(target.value));
+byId("copy-reply").addEventListener("click", ({ target }) => {
+  if (!navigator.clipboard) showView("raw"); // Copying then needs a selection, and so text that is shown.
+  copy(byId("raw"), target);
+});
+showView("readable");
