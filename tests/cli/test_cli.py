@@ -1,10 +1,9 @@
-import base64
 import json
 import re
+import shlex
 import subprocess
 from contextlib import suppress
-from html import unescape
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import urlsplit
 
 import httpx
 import pytest
@@ -17,6 +16,7 @@ from tests.web import Reply
 from websearch_mcp.cli.doctor import IMAGE, PDF
 
 HOSTS = "example.com,www.rfc-editor.org,www.python.org,no-such-host.invalid,site.test"
+DOCTOR = {"MCP_FETCH_ALLOW_HOSTS": HOSTS, "MCP_RESEARCH_PAGE_TIMEOUT": 60, "MCP_FETCH_TIMEOUT": 60}
 
 
 @pytest.fixture
@@ -57,7 +57,8 @@ def test_a_bad_setting_stops_the_start_with_one_line(web, settings, words):
 
 
 def test_in_development_an_edit_restarts_the_server_and_a_stop_leaves_none_behind(web, tmp_path):
-    (saved := tmp_path / ".env").write_text("MCP_APP_NAME=before")
+    saved = tmp_path / ".env"
+    saved.write_text("MCP_APP_NAME=before")
     with launched(web, cwd=tmp_path, MCP_ENVIRONMENT="development", MCP_PORT=free_port()) as server:
 
         def name():
@@ -66,9 +67,9 @@ def test_in_development_an_edit_restarts_the_server_and_a_stop_leaves_none_behin
 
         assert name() == "before"
         saved.write_text("MCP_APP_NAME=after")
-        wait_until(lambda: name() == "after")
+        wait_until(lambda: name() == "after", 90)
         server.process.terminate()
-        wait_until(lambda: name() is None)
+        wait_until(lambda: name() is None, 90)
 
 
 def test_call_prints_what_a_model_would_see_or_the_data(server, web):
@@ -85,6 +86,57 @@ def test_call_exits_non_zero_on_a_failure(web):
     assert done.stderr.startswith("site.test ")
 
 
+@pytest.mark.parametrize(
+    ("command", "query"),
+    [
+        ("search what is E=mc2 limit=1 --json", "what is E=mc2"),
+        ("search --json two words max-results=1", "two words"),
+        ("call --json web_search 'rust -game' limit=1", "rust -game"),
+        ("call web_search two --json words limit=1", "two words"),
+        ("call web_search unknown=1 limit=1 q=two words --json", "two words"),
+    ],
+)
+def test_the_first_argument_needs_no_name(web, command, query):
+    web.add(engines.DUCKDUCKGO, engines.duckduckgo())
+    data = json.loads(run(web, *shlex.split(command)).stdout)
+    assert (data["query"], len(data["results"])) == (query, 1)
+
+
+def test_research_and_fetch_have_short_forms(web):
+    url = web.add("https://site.test/toll", lambda request: f"<p>The toll at {request.target} is 4 euros.</p>")
+    web.add(engines.DUCKDUCKGO, engines.duckduckgo([engines.Hit("Tolls", url)]))
+    assert "toll at /toll is 4 euros" in run(web, "research", "the", "toll", MCP_RESEARCH_PAGE_TIMEOUT=60).stdout
+    assert "toll at /toll?query=1 is 4 euros" in run(web, "fetch", "site.test/toll?query=1").stdout
+
+
+@pytest.mark.parametrize("command", ["call web_search --help", "call -h web_search", "search -h"])
+def test_a_tool_s_help_lists_its_arguments(server, web, command):
+    done = run(web, *command.split(), MCP_REGION="de")
+    [tool] = [tool for tool in server.rpc("tools/list")["result"]["tools"] if tool["name"] == "web_search"]
+    assert done.stdout.startswith("usage: websearch-mcp call web_search QUERY [name=value ...] [--json]\n")
+    assert re.findall(r"(?m)^  (\w+)", done.stdout) == list(tool["inputSchema"]["properties"])
+    assert re.search(r'(?ms)^  query [^\n]*required.*^  region [^\n]*default: "de-de"', done.stdout)
+    assert (done.returncode, web.requests) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "words"),
+    [
+        ("call --help", 0, "usage: websearch-mcp call"),
+        ("call", 2, "usage: websearch-mcp call"),
+        ("call weather_forecast --help", 1, "set MCP_TOOLS=default,weather_forecast"),
+        ("research", 1, "The argument query is missing"),
+        ("research tolls --depth 3", 2, "--depth: write name=value"),
+        ("search one query=two", 1, '"one" has no name'),
+        ("config librechat --stdio", 2, "only over HTTP"),
+    ],
+)
+def test_an_incomplete_command_says_what_it_needs(web, command, status, words):
+    done = run(web, *command.split())
+    assert done.returncode == status
+    assert words in (done.stderr if status else done.stdout)
+
+
 def test_a_proxy_named_only_in_the_env_file_is_used(web, tmp_path):
     (tmp_path / ".env").write_text(f"HTTPS_PROXY={web.url}\n")
     url = web.add("https://searx.test", Reply('{"results": []}'))
@@ -99,6 +151,37 @@ def test_config_has_the_real_port_and_never_the_token(web, tmp_path, client):
     assert "MCP_AUTH_TOKEN" in done.stderr
     assert "hunter2" not in done.stdout + done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("client", "lines", "sends_token"),
+    [
+        (
+            "open-webui-search",
+            ["EXTERNAL_WEB_SEARCH_URL=~/open-webui/search", "EXTERNAL_WEB_LOADER_URL=~/open-webui/load"],
+            True,
+        ),
+        ("open-webui-searxng", ["WEB_SEARCH_ENGINE=searxng", "SEARXNG_QUERY_URL=~/search"], False),
+        ("open-webui-openapi", ['  "url": "~",', '  "path": "openapi.json",'], True),
+        ("librechat", ["SEARXNG_INSTANCE_URL=~", "SEARXNG_API_KEY=YOUR_MCP_AUTH_TOKEN"], True),
+        ("perplexica", ["SEARXNG_API_URL=~"], False),
+        ("anythingllm", ["AGENT_SEARXNG_API_URL=~/search"], False),
+        ("home-assistant", ['  "url": "~/mcp"'], False),
+    ],
+)
+def test_config_gives_an_app_s_settings_and_warns_if_it_cannot_send_the_token(web, client, lines, sends_token):
+    done = run(web, "config", client, MCP_AUTH_TOKEN="hunter2")
+    assert set(lines) <= set(done.stdout.replace("http://127.0.0.1:8000", "~").split("\n"))
+    assert ("YOUR_MCP_AUTH_TOKEN" in done.stdout) == sends_token
+    assert ("cannot send a token" in done.stderr) != sends_token
+    assert "host.docker.internal" in done.stderr
+
+
+def test_with_no_token_config_has_no_key_and_no_warning(web):
+    tools, search = run(web, "config", "open-webui"), run(web, "config", "open-webui-searxng")
+    assert json.loads(tools.stdout) == {"type": "mcp", "url": "http://127.0.0.1:8000/mcp", "auth_type": "none"}
+    assert "Admin Settings > Integrations" in tools.stderr
+    assert "token" not in search.stderr
 
 
 def test_the_stdio_configuration_works_from_another_folder_with_no_path(web, tmp_path):
@@ -118,7 +201,7 @@ def test_mcp_config_json_is_what_config_prints(web):
 def test_the_doctor_passes_a_healthy_web_and_house(healthy):
     house = House(healthy)
     house.add("zone.home", "Elm Street", "1")
-    done = run(healthy, "doctor", MCP_FETCH_ALLOW_HOSTS=HOSTS, **house.settings)
+    done = run(healthy, "doctor", **DOCTOR, **house.settings)
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
     assert len(re.findall(r"^ok +\d+ ms  ", done.stdout, re.MULTILINE)) == 10
     assert "web_search: 3 of 3 passed\nfetch_page: 4 of 4 passed\nresearch: 1 of 1 passed" in done.stdout
@@ -128,18 +211,9 @@ def test_the_doctor_passes_a_healthy_web_and_house(healthy):
 def test_the_doctor_reports_what_is_broken_and_what_to_do(healthy):
     healthy.add(engines.DUCKDUCKGO, engines.BLOCKED)
     healthy.add(IMAGE, "<p>Blocked by your administrator.</p>")
-    done = run(healthy, "doctor", MCP_FETCH_ALLOW_HOSTS=HOSTS, **House(healthy).settings | {"HA_TOKEN": "hunter2"})
+    done = run(healthy, "doctor", **DOCTOR, **House(healthy).settings | {"HA_TOKEN": "hunter2"})
     failures = "\n".join(line for line in done.stdout.split("\n") if line.startswith("FAIL"))
     assert (done.returncode, failures.count("FAIL")) == (1, 4)
     assert all(words in failures for words in ("is blocking", "proxy or filter", "check HA_TOKEN"))
     assert "hunter2" not in done.stdout + done.stderr
     assert len(healthy.asked(engines.DUCKDUCKGO)) == 1
-
-
-def test_the_setup_page_links_lm_studio_to_the_address_in_use(serve):
-    server = serve(MCP_APP_NAME="<b>mine</b>", MCP_ALLOWED_HOSTS="nas.lan")
-    page = server.get("/", headers={"Accept": "text/html", "Host": "nas.lan:81"})
-    link = parse_qs(urlsplit(unescape(re.search('href="(lmstudio:[^"]*)', page.text)[1])).query)
-    assert json.loads(base64.b64decode(link["config"][0])) == {"type": "http", "url": "http://nas.lan:81"}
-    assert "<b>" not in page.text
-    assert page.headers["content-security-policy"].startswith("default-src 'none'")

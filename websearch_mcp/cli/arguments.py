@@ -20,6 +20,13 @@ from websearch_mcp.tools.toolbox import Toolbox
 from websearch_mcp.transport.clients import CLIENTS
 from websearch_mcp.transport.stdio import serve_stdio
 
+# Each short form of `call`: its tool, its first argument, and what it does.
+SHORT_FORMS = {
+    "research": ("research", "WORDS", "answer a question from the web"),
+    "search": ("web_search", "WORDS", "list links with snippets"),
+    "fetch": ("fetch_page", "URL", "read one page"),
+}
+
 
 def build_parser() -> ArgumentParser:
     # With no defaults here, an option means the same before and after a command's name.
@@ -33,25 +40,45 @@ def build_parser() -> ArgumentParser:
     about = "Web search for local models. With no command, it serves MCP."
     parser = ArgumentParser("websearch-mcp", description=about, parents=[place])
     parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(dest="command")
-    calling = commands.add_parser("call", parents=[common], help="run one tool, and print what a model would see")
-    calling.add_argument("tool")
-    calling.add_argument("pairs", nargs="*", metavar="name=value")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    # A tool's help comes from its schema, which depends on the settings, so argparse does not print it.
+    calling = ArgumentParser(add_help=False, parents=[common])
+    calling.add_argument("-h", "--help", action="store_true", help="list the tool's arguments")
     calling.add_argument("--json", action="store_true", help="print the data instead")
+    for name, (tool, first, summary) in SHORT_FORMS.items():
+        short = commands.add_parser(name, parents=[calling], add_help=False, help=summary)
+        short.add_argument("pairs", nargs="*", metavar=first)
+        short.set_defaults(tool=tool)
+    summary = "run any tool, and print what a model would see"
+    full = commands.add_parser("call", parents=[calling], add_help=False, help=summary, description=summary)
+    full.add_argument("tool", nargs="?", default="", metavar="TOOL", help="such as research, web_search or fetch_page")
+    full.add_argument("pairs", nargs="*", metavar="name=value", help="the first argument needs no name")
+    full.set_defaults(call_parser=full)
+
     configuring = commands.add_parser("config", parents=[place], help="print a client's configuration")
-    configuring.add_argument("client", choices=CLIENTS, type=str.lower)
+    configuring.add_argument("client", choices=CLIENTS, type=str.lower, metavar="CLIENT", help=", ".join(CLIENTS))
     commands.add_parser("doctor", parents=[common], help="try the real services, and report")
     return parser
 
 
 def parse_options() -> Namespace:
     parser = build_parser()
-    options, rest = parser.parse_known_args(namespace=Namespace(env_file=None, host="", port="", stdio=False))
-    # argparse stops collecting name=value pairs at the first option among them.
-    if options.command == "call" and not any(word.startswith("-") for word in rest):
-        options.pairs += rest
-    elif rest:
-        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    defaults = Namespace(env_file=None, host="", port="", stdio=False, tool=None)
+    options, rest = parser.parse_known_args(namespace=defaults)
+    if options.tool is None:
+        if rest:
+            parser.error(f"unrecognized arguments: {' '.join(rest)}")
+        return options
+    for word in rest:
+        if word.startswith("-"):
+            parser.error(f"unrecognized argument {word}: write name=value, or put the whole query in quotes")
+    options.pairs += rest  # argparse stops collecting words at the first option among them.
+    if not options.tool and options.pairs:
+        options.tool = options.pairs.pop(0)
+    if not options.tool:
+        options.call_parser.print_help(sys.stdout if options.help else sys.stderr)
+        parser.exit(0 if options.help else 2)
     return options
 
 
@@ -60,8 +87,8 @@ def run(options: Namespace, create_app: AppFactory) -> int:
     settings = load_settings(env_file, {"MCP_HOST": options.host, "MCP_PORT": options.port})
     configure_logging(settings, "warning" if options.stdio or options.command else "info")
     toolbox = Toolbox(settings)
-    if options.command == "call":
-        return asyncio.run(call(toolbox, options.tool, options.pairs, options.json))
+    if options.tool:
+        return asyncio.run(call(toolbox, options.tool, options.pairs, options.json, options.help))
     if options.command == "doctor":
         return asyncio.run(doctor(toolbox))
     if options.command == "config":
@@ -71,7 +98,7 @@ def run(options: Namespace, create_app: AppFactory) -> int:
     elif settings.environment == "development":
         serve_with_reload(env_file)
     else:
-        serve_http(toolbox, create_app)
+        serve_http(toolbox, create_app, env_file)
     return 0
 
 
