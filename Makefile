@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 OUTSIDE := tests/outside
 
 .PHONY: help install-dev run run-dev test lint format clean docker-build docker-run docker-compose \
-	conformance check-browser check-home check-documents bench quality limits soak fuzz
+	conformance check-rerank check-browser check-home check-documents bench bench-pages quality limits soak fuzz
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile | awk -F: '{printf "%-16s %s\n", $$1, $$2}'
@@ -59,6 +59,7 @@ docker-compose: ## Build and start it with Compose, in the background
 # Other people's programs, each in an environment of its own because their versions clash with ours.
 $(VENV)/sdk1/.done: PACKAGE = "mcp<2"
 $(VENV)/peer/.done: PACKAGE = duckduckgo-mcp-server==0.7.0
+$(VENV)/released/.done: PACKAGE = git+file://$(CURDIR)@8bedf106f7625ba6f2d439ff886e7faf7cbb34ae
 $(VENV)/%/.done: | $(VENV)/.run
 	$(BIN)/python -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check $(PACKAGE)
@@ -71,25 +72,30 @@ $(OUTSIDE)/node_modules/.done: $(OUTSIDE)/package.json
 conformance: install-dev $(VENV)/sdk1/.done $(OUTSIDE)/node_modules/.done ## Run MCP's own suite and real clients (needs npm)
 	$(BIN)/python -m pytest -q -n 2 $(OUTSIDE)/test_conformance.py $(OUTSIDE)/test_clients.py
 
-check-browser: install-dev ## Try the setup page and CORS in a browser (needs chromium)
-	@$(INSTALL) playwright
-	$(BIN)/python -m pytest -q $(OUTSIDE)/test_browser.py
+check-browser: install-dev ## Try the setup page, CORS and MCP_BROWSER in a browser (needs chromium)
+	$(BIN)/python -m pytest -q $(OUTSIDE)/test_browser*.py
+
+check-rerank: install-dev ## Download the real ranking model as a first start does, and try it
+	$(BIN)/python -m pytest -q $(OUTSIDE)/test_real_ranker.py
 
 check-home: install-dev ## Try the house tools on a demo Home Assistant (needs HA_URL and HA_TOKEN)
 	$(BIN)/python -m pytest -q -s $(OUTSIDE)/test_real_house.py
 
 check-documents: install-dev ## Try search_documents with a real embedding model, which it downloads
-	@$(INSTALL) huggingface-hub onnxruntime qdrant-client "tokenizers>=1"
+	@$(INSTALL) qdrant-client
 	$(BIN)/python -m pytest -q $(OUTSIDE)/test_real_documents.py
 
 bench: install-dev $(VENV)/peer/.done ## Measure speed and memory beside a peer (needs wrk)
 	$(BIN)/python -m benchmarks.speed $(VENV)/peer/bin/duckduckgo-mcp-server
 
-quality: install-dev ## Score extraction and answers (needs WEBSEARCH_DATA)
+quality: install-dev ## Score extraction and answers (needs WEBSEARCH_DATA; ANSWERS may be words, meaning or held-out)
 	$(BIN)/python -m benchmarks.extraction $(WEBSEARCH_DATA)/quality
-	$(BIN)/python -m benchmarks.answers $(WEBSEARCH_DATA)/quality
+	$(BIN)/python -m benchmarks.answers $(WEBSEARCH_DATA)/quality $(ANSWERS)
 
-limits: install-dev ## Try each limit and each large input (PDF may name a long file)
+bench-pages: install-dev $(VENV)/released/.done ## Time the reading of pages beside the first release (needs WEBSEARCH_DATA)
+	$(BIN)/python -m benchmarks.extraction $(WEBSEARCH_DATA)/quality $(abspath $(VENV))/released/bin/websearch-mcp
+
+limits: install-dev ## Try each limit and each large input (needs chromium; PDF may name a long file)
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.scale $(PDF)
 

@@ -83,10 +83,9 @@ def create_app(dispatcher: Dispatcher | None = None) -> Starlette:
         return await while_connected(request, as_json())
 
     async def status(request: Request) -> Response:
-        providers = toolbox.context.search.status()
-        return json_response(
-            {"status": "ok", "name": settings.app_name, "version": __version__, "providers": providers}
-        )
+        about = {"status": "ok", "name": settings.app_name, "version": __version__}
+        parts = {"providers": toolbox.context.search.status(), "ranker": toolbox.context.ranker.status()}
+        return json_response(about | parts)
 
     async def get_root(request: Request) -> Response:
         if accepts(request, "text/event-stream"):
@@ -100,6 +99,7 @@ def create_app(dispatcher: Dispatcher | None = None) -> Starlette:
         if not settings.auth_token and settings.host not in (*LOOPBACK, "::1"):
             logger.warning("Listening beyond this machine with no MCP_AUTH_TOKEN: whoever reaches the port can use it.")
         async with aclosing(toolbox):
+            toolbox.start()
             with on_stop_signal(toolbox.begin_shutdown, legacy.stop):
                 yield
 

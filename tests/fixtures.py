@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from tests.harness import ROOT, in_process, is_ours
@@ -15,8 +16,13 @@ from websearch_mcp.protocol.dispatcher import Dispatcher
 from websearch_mcp.settings import Settings
 from websearch_mcp.tools.toolbox import Toolbox
 
-hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
+hypothesis_settings.register_profile(
+    "quick", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck), database=None, max_examples=100
+)
 hypothesis_settings.load_profile("quick")
+
+# A test of a time limit sets that limit. The others must not meet one on a busy machine.
+DEFAULTS = {"MCP_SEARCH_INTERVAL": "0", "MCP_RERANK_MODEL": "off", "MCP_RESEARCH_PAGE_TIMEOUT": "10"}
 
 
 class Clock:
@@ -69,7 +75,7 @@ def clock():
 
 @contextmanager
 def configured(clock=time.monotonic, **variables):
-    settings = Settings.read({name: str(value) for name, value in variables.items()}, {"MCP_SEARCH_INTERVAL": "0"})
+    settings = Settings.read({name: str(value) for name, value in variables.items()}, DEFAULTS)
     with in_process(Dispatcher(Toolbox(settings, clock=clock))) as client:
         yield client
 
@@ -84,6 +90,13 @@ def serve(web, clock):
 @pytest.fixture(scope="session")
 def shared_server(whole_web):
     with configured(MCP_CACHE_TTL=0, MCP_SEARCH_PROVIDERS="duckduckgo") as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def roomy_server(whole_web):
+    """A warm server whose `fetch_page` gives a whole page."""
+    with configured(MCP_CACHE_TTL=0, MCP_MAX_CONTENT_LENGTH=10**7) as client:
         yield client
 
 

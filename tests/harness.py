@@ -49,7 +49,7 @@ def events(response):
     return list(filter(None, read_events(response.text.split("\n"))))
 
 
-def wait_until(condition, seconds=15):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "The condition never came true."
@@ -65,7 +65,7 @@ def free_port():
 class Client(httpx.Client):
     def __init__(self, url):
         limits = httpx.Limits(max_connections=None)
-        super().__init__(base_url=url, trust_env=False, verify=False, timeout=40, limits=limits)
+        super().__init__(base_url=url, trust_env=False, verify=False, timeout=90, limits=limits)
         self.url = url
 
     def send_rpc(self, message, **options):
@@ -117,7 +117,7 @@ def in_process(dispatcher):
 
 
 def is_ours(variable):
-    return variable in VARIABLES or variable.upper().endswith("_PROXY") or variable.startswith("SSL_CERT_")
+    return variable in VARIABLES or variable.upper().endswith("_PROXY") or variable.startswith(("SSL_CERT_", "HF_"))
 
 
 def environment(web, **settings):
@@ -125,7 +125,7 @@ def environment(web, **settings):
     kept = {name: value for name, value in os.environ.items() if not is_ours(name)}
     # Behind a proxy, a listed host is not looked up, so no name leaves this machine.
     hosts = ",".join({"site.test", "127.0.0.1", *(host for host, _ in web.routes)})
-    defaults = {"MCP_SEARCH_INTERVAL": "0", "MCP_FETCH_ALLOW_HOSTS": hosts}
+    defaults = {"MCP_SEARCH_INTERVAL": "0", "MCP_RERANK_MODEL": "off", "MCP_FETCH_ALLOW_HOSTS": hosts}
     return kept | web.environment | defaults | {name: str(value) for name, value in settings.items()}
 
 

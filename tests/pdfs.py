@@ -1,26 +1,46 @@
-"""Small PDFs, written by hand so that the tests need no library to make them."""
+"""Small PDFs, written here so that the tests need no library to make them."""
 
 LOCK = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11' * 32}> /U <{'22' * 32}> >> /ID [<00> <00>]"
+# The font H draws the letters a to v, and says that they are the Hebrew alphabet.
+HEBREW = "/Differences [97 " + " ".join(f"/uni{0x5D0 + number:04X}" for number in range(22)) + "]"
+FONTS = {
+    "F": "/BaseFont /Helvetica",
+    "B": "/BaseFont /Helvetica-Bold",
+    "C": "/BaseFont /Courier",
+    "H": f"/BaseFont /Helvetica /FirstChar 32 /LastChar 122 /Widths [{'500 ' * 91}] /Encoding << {HEBREW} >>",
+}
+PICTURE = "q 100 0 0 100 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID a EI Q"
 
 
-def pdf(*pages, locked=False):
-    """Each page is a text, whose lines are set one under the other."""
-    font = "/Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>"
-    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
+def text(x, y, words, size=9, font="F"):
+    """Draws words, `y` points below the top of the page."""
+    return f"BT /{font} {size} Tf {x} {800 - y} Td ({words}) Tj ET"
+
+
+def field(x, y, entries):
+    return f"<< /Type /Annot /Subtype /Widget /Rect [{x} {797 - y} {x + 90} {810 - y}] {entries} >>"
+
+
+def pdf(*pages, locked=False, fields=()):
+    """Each page is a list of things to draw, or a text whose lines are set one under the other."""
+    fonts = " ".join(f"/{name} << /Type /Font /Subtype /Type1 {entries} >>" for name, entries in FONTS.items())
+    kids = " ".join(f"{4 + len(fields) + 2 * number} 0 R" for number in range(len(pages)))
+    widgets = " ".join(f"{4 + number} 0 R" for number in range(len(fields)))
     objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Catalog /Pages 2 0 R {f'/AcroForm << /Fields [{widgets}] >>' if fields else ''} >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
         "<< /Title (Harbour report) /CreationDate (D:20240305120000Z) >>",
+        *fields,
     ]
     for page in pages:
-        stream = "BT /F 9 Tf 12 TL 40 800 Td " + " ".join(f"({line}) '" for line in page.splitlines()) + " ET"
-        objects.append(
-            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] {font} /Contents {len(objects) + 2} 0 R >>"
-        )
+        drawn = [text(40, 12 * n, line) for n, line in enumerate(page.splitlines())] if isinstance(page, str) else page
+        stream = "\n".join(drawn)
+        entries = f"/MediaBox [0 0 595 842] /Resources << /Font << {fonts} >> >> /Annots [{widgets}]"
+        objects.append(f"<< /Type /Page /Parent 2 0 R {entries} /Contents {len(objects) + 2} 0 R >>")
         objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")
     body, index = "%PDF-1.4\n", "0000000000 65535 f \n"
-    for number, text in enumerate(objects, 1):
+    for number, source in enumerate(objects, 1):
         index += f"{len(body):010} 00000 n \n"
-        body += f"{number} 0 obj\n{text}\nendobj\n"
+        body += f"{number} 0 obj\n{source}\nendobj\n"
     trailer = f"trailer << /Size {len(objects) + 1} /Root 1 0 R /Info 3 0 R {LOCK if locked else ''} >>"
     return f"{body}xref\n0 {len(objects) + 1}\n{index}{trailer}\nstartxref\n{len(body)}\n%%EOF".encode()

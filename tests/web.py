@@ -86,7 +86,7 @@ class Held:
 
     def __call__(self, request):
         self.asked.set()
-        self.release.wait(20)
+        self.release.wait(60)
         return self.reply
 
 
@@ -133,10 +133,12 @@ class Handler(BaseHTTPRequestHandler):
             if value is not None:
                 self.send_header(name, str(value))
         self.end_headers()
+        if self.command == "HEAD":
+            return
         for chunk in [body] if isinstance(body, bytes) else body:
             self.wfile.write(chunk)
 
-    do_GET = do_POST = do_PUT = do_DELETE = answer
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = answer
 
     def log_message(self, *args):
         pass

@@ -93,6 +93,14 @@ class UnsupportedFormat(Unreadable):
     """A download is an image, an archive or another kind of file that we do not read."""
 
 
+class NeedsScripts(Unreadable):
+    """A page is empty until its JavaScript has run."""
+
+
+class Withheld(Unreadable):
+    """A site will not give us this content, and its ordinary page does not hold it either."""
+
+
 class Blocked(RemoteError):
     """A service refuses our requests for now, and asking again would lengthen the block."""
 

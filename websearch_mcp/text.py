@@ -9,8 +9,15 @@ INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff"
     "\ud800-\udfff\U000e0000-\U000e007f]"
 )
-LINK = re.compile(r"\[((?:[^\[\]\\\n]|\\.){1,300})\]\(https?://(?:[^\s()]|\([^\s()]*\)){1,500}\)")
+LINK = re.compile(r"\[((?:[^\[\]\\\n]|\\.){1,300})\]\((https?://(?:[^\s()]|\([^\s()]*\)){1,500})\)", re.IGNORECASE)
 LINK_BREAKER = re.compile(r"[\\\[\]`]|<(?=[A-Za-z/!?][^>]*$)")
+# Any tag with an attribute can load something. Vec<T> and <br> cannot.
+ACTIVE_TAG = re.compile(
+    r"<(?=[a-z][\w:-]*[\s/][^<>]{0,300}=|(?:img|image|svg|script|style|iframe|h[1-6]|plaintext)\b|!--|https?:)",
+    re.IGNORECASE,
+)
+# Without a definition, [text][name] and ![text][name] are only text.
+LINK_DEFINITION = re.compile(r"^((?:[ >]|[-*+] |\d{1,9}[.)] ){0,40}\[(?:[^\[\]\\]|\\.){1,999})\]:", re.MULTILINE)
 BALANCED = re.compile(r"(?:[^()]|\([^()]*\))*")
 CREDENTIALS = re.compile(r"[^\s/:]*:[^\s/]*@")
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -42,8 +49,11 @@ def quoted(value: object) -> str:
 
 
 def inert(text: str) -> str:
-    """Text that cannot become a Markdown link or image."""
-    return text.replace("](", "]\\(")
+    """Escape text so that it cannot become a link, an image or an HTML element."""
+    text = ACTIVE_TAG.sub("&lt;", text) if "<" in text else text
+    if "]" not in text:
+        return text
+    return LINK_DEFINITION.sub(r"\1]\\:", text).replace("](", "]\\(")
 
 
 def bare_url(url: str) -> str:
@@ -55,7 +65,7 @@ def link(title: str, url: str) -> str:
     target = bare_url(url)
     if not BALANCED.fullmatch(target):
         target = target.replace("(", "%28").replace(")", "%29")
-    label = LINK_BREAKER.sub(r"\\\g<0>", title)
+    label = LINK_BREAKER.sub(r"\\\g<0>", ACTIVE_TAG.sub("&lt;", title))
     return f"[{label}]({target})"
 
 

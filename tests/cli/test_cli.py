@@ -8,14 +8,14 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from tests import engines
+from tests import engines, sites
 from tests.harness import ROOT, environment, free_port, launched, request, run, wait_until
 from tests.house import TOKEN, House
 from tests.pdfs import pdf
 from tests.web import Reply
 from websearch_mcp.cli.doctor import IMAGE, PDF
 
-HOSTS = "example.com,www.rfc-editor.org,www.python.org,no-such-host.invalid,site.test"
+HOSTS = "example.com,www.rfc-editor.org,www.python.org,no-such-host.invalid,site.test," + ",".join(sites.HOSTS)
 DOCTOR = {"MCP_FETCH_ALLOW_HOSTS": HOSTS, "MCP_RESEARCH_PAGE_TIMEOUT": 60, "MCP_FETCH_TIMEOUT": 60}
 
 
@@ -25,6 +25,8 @@ def healthy(web):
     web.add(engines.DUCKDUCKGO, engines.duckduckgo())
     web.add(engines.BRAVE, engines.brave())
     web.add(engines.YAHOO, engines.yahoo())
+    web.add(engines.WIKIPEDIA, engines.wikipedia())
+    sites.add_all(web)
     for url in ("https://example.com/", "https://site.test/"):
         web.add(url, "<p>The Eiffel Tower is tall.</p>")
     web.add(PDF, Reply(pdf("Robots."), type="application/pdf"))
@@ -203,17 +205,22 @@ def test_the_doctor_passes_a_healthy_web_and_house(healthy):
     house.add("zone.home", "Elm Street", "1")
     done = run(healthy, "doctor", **DOCTOR, **house.settings)
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
-    assert len(re.findall(r"^ok +\d+ ms  ", done.stdout, re.MULTILINE)) == 10
-    assert "web_search: 3 of 3 passed\nfetch_page: 4 of 4 passed\nresearch: 1 of 1 passed" in done.stdout
+    assert len(re.findall(r"^ok +\d+ ms  ", done.stdout, re.MULTILINE)) == 16
+    assert "web_search: 4 of 4 passed\nfetch_page: 9 of 9 passed\nresearch: 1 of 1 passed" in done.stdout
+    assert "Ranking by words, because MCP_RERANK_MODEL is off." in done.stdout
     assert not [private for private in (TOKEN, "Elm", healthy.url) if private in done.stdout]
 
 
 def test_the_doctor_reports_what_is_broken_and_what_to_do(healthy):
     healthy.add(engines.DUCKDUCKGO, engines.BLOCKED)
     healthy.add(IMAGE, "<p>Blocked by your administrator.</p>")
+    healthy.add(sites.CAPTIONS, "")
     done = run(healthy, "doctor", **DOCTOR, **House(healthy).settings | {"HA_TOKEN": "hunter2"})
     failures = "\n".join(line for line in done.stdout.split("\n") if line.startswith("FAIL"))
-    assert (done.returncode, failures.count("FAIL")) == (1, 4)
-    assert all(words in failures for words in ("is blocking", "proxy or filter", "check HA_TOKEN"))
+    assert (done.returncode, failures.count("FAIL")) == (1, 5)
+    assert all(
+        words in failures
+        for words in ("is blocking", "proxy or filter", "did not give the transcript", "check HA_TOKEN")
+    )
     assert "hunter2" not in done.stdout + done.stderr
     assert len(healthy.asked(engines.DUCKDUCKGO)) == 1

@@ -1,7 +1,10 @@
 import asyncio
 import os
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
+from pathlib import Path
 
 import psutil
 import pytest
@@ -9,7 +12,7 @@ import pytest
 from tests.harness import launched, wait_until
 from tests.web import Held
 from websearch_mcp.errors import ToolError, WorkerFailed
-from websearch_mcp.runtime.pool import Workers
+from websearch_mcp.runtime.pool import Workers, limit_cpu
 
 URL = "https://site.test/"
 
@@ -62,6 +65,20 @@ def test_a_job_that_nobody_waits_for_has_its_worker_killed(tmp_path):
         return await gone(int(path.read_text())), await workers.run(abs, -1)
 
     assert with_workers(use) == (True, 1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no CPU timer")
+def test_a_job_ends_at_its_cpu_limit_and_waiting_does_not_count(tmp_path):
+    async def use(workers):
+        await workers.run(limit_cpu, 0.2, time.sleep, 0.5)
+        with pytest.raises(WorkerFailed):
+            await workers.run(limit_cpu, 0.2, spin, tmp_path / "pid")
+
+    with_workers(use)
+
+
+def test_a_worker_s_descriptor_0_is_the_null_device():
+    assert os.path.samestat(with_workers(lambda workers: workers.run(os.fstat, 0)), Path(os.devnull).stat())
 
 
 def test_an_idle_worker_is_let_go_and_another_comes_when_needed():

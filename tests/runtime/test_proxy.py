@@ -76,3 +76,8 @@ def test_an_unusable_proxy_does_no_harm_to_a_request_that_bypasses_it(serve, web
     monkeypatch.setenv("HTTP_PROXY", "ftp://proxy.test")
     server = serve(SEARXNG_URL=web.add(web.url, as_json({"results": []})))
     assert "no results" in server.text("web_search", query="x")
+
+
+def test_an_unusable_proxy_is_named_for_the_scraped_engines_too(serve, web, monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", "ftp://proxy.test")
+    assert "HTTPS_PROXY" in serve().error("web_search", query="x")

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -61,7 +62,9 @@ def test_starting_loads_no_heavy_library_and_no_tool_that_is_off(web):
         options = {"cwd": ROOT, "env": environment(web, **settings), "text": True}
         return subprocess.check_output([sys.executable, "-c", code], **options).split()
 
-    unwanted = re.compile(r"ddgs|primp|lxml|httpx2|trafilatura|pypdfium2|websearch_mcp\.home.*")
+    heavy = "ddgs primp lxml httpx2 selectolax pypdfium2 anydoc youtube_transcript_api numpy onnxruntime playwright"
+    assert {"selectolax", "anydoc"} <= set(filter(find_spec, heavy.split()))
+    unwanted = re.compile(heavy.replace(" ", "|") + r"|websearch_mcp\.home.*")
     assert list(filter(unwanted.fullmatch, loaded())) == []
     assert "websearch_mcp.home.services.open_meteo" in filter(unwanted.fullmatch, loaded(MCP_TOOLS="weather_forecast"))
 

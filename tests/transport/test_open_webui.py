@@ -20,11 +20,11 @@ def post(server, route, status=200, key="", **body):
 
 
 def test_a_hit_s_snippet_is_its_best_passage_or_else_the_engine_s(serve, web):
-    web.add(DUCKDUCKGO, duckduckgo(hits(2)))
+    web.add(DUCKDUCKGO, duckduckgo([*hits(1), hits(2)[1]._replace(snippet="The bridge toll rose.")]))
     web.add("https://site.test/1", article(f"<p>{FACT}</p>"))
     read, unread = post(serve(**SLOW_MACHINE), "search", query="bridge toll", count=3)
     assert (read["link"], read["title"], FACT in read["snippet"]) == ("https://site.test/1", "Title 1", True)
-    assert unread == {"link": "https://site.test/2", "title": "Title 2", "snippet": "Snippet 2."}
+    assert unread == {"link": "https://site.test/2", "title": "Title 2", "snippet": "The bridge toll rose."}
 
 
 @pytest.mark.parametrize(("count", "given"), [(2, 2), ("3", 3), (None, 5), (50, 8)])

@@ -11,6 +11,7 @@ from websearch_mcp import __version__
 from websearch_mcp.cli.call import call
 from websearch_mcp.cli.config import print_config
 from websearch_mcp.cli.doctor import doctor
+from websearch_mcp.cli.download import download
 from websearch_mcp.cli.serve import AppFactory, serve_http, serve_with_reload
 from websearch_mcp.errors import SettingsError
 from websearch_mcp.logs import configure_logging
@@ -58,6 +59,7 @@ def build_parser() -> ArgumentParser:
 
     configuring = commands.add_parser("config", parents=[place], help="print a client's configuration")
     configuring.add_argument("client", choices=CLIENTS, type=str.lower, metavar="CLIENT", help=", ".join(CLIENTS))
+    commands.add_parser("download", parents=[common], help="fetch and prepare the ranking model")
     commands.add_parser("doctor", parents=[common], help="try the real services, and report")
     return parser
 
@@ -91,6 +93,8 @@ def run(options: Namespace, create_app: AppFactory) -> int:
         return asyncio.run(call(toolbox, options.tool, options.pairs, options.json, options.help))
     if options.command == "doctor":
         return asyncio.run(doctor(toolbox))
+    if options.command == "download":
+        return asyncio.run(download(toolbox))
     if options.command == "config":
         print_config(options.client, settings, options.stdio, env_file)
     elif options.stdio:

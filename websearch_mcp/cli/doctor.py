@@ -13,12 +13,20 @@ from urllib.request import getproxies
 from websearch_mcp import __version__
 from websearch_mcp.errors import ToolError, Unreachable, UnsupportedFormat
 from websearch_mcp.search.query import Query
+from websearch_mcp.tools.fetch_page import read_page
 from websearch_mcp.tools.findings import Findings
 from websearch_mcp.tools.tool import Reply
 from websearch_mcp.tools.toolbox import Toolbox
 
 IMAGE = "https://www.python.org/static/img/python-logo.png"
 PDF = "https://www.rfc-editor.org/rfc/rfc9309.pdf"
+SITES = {
+    "Stack Exchange": "https://stackoverflow.com/questions/11227809",
+    "YouTube": "https://www.youtube.com/watch?v=jNQXAC9IVRw",
+    "GitHub": "https://github.com/python/cpython/blob/main/LICENSE",
+    "arXiv": "https://arxiv.org/abs/1706.03762",
+    "Hacker News": "https://news.ycombinator.com/item?id=1",
+}
 NO_RESULTS = "A common query had no results. Check MCP_REGION and the provider's own settings."
 NOT_REFUSED = "This should have been refused. Check whether a proxy or filter answers."
 
@@ -36,6 +44,7 @@ CASES = [
     Case("fetch_page", "a PDF", {"url": PDF}),
     Case("fetch_page", "an unknown host", {"url": "https://no-such-host.invalid/"}, Unreachable),
     Case("fetch_page", "an image", {"url": IMAGE}, UnsupportedFormat),
+    *(Case("fetch_page", name, {"url": url}) for name, url in SITES.items()),
     Case("research", "a question", {"query": "how tall is the Eiffel Tower"}),
     Case("weather_forecast", "Open-Meteo", {"city": "Berlin", "days": 1}),
     Case("bundesliga_table", "OpenLigaDB"),
@@ -64,6 +73,9 @@ async def find_problem(case: Case, toolbox: Toolbox) -> str | None:
             return (
                 None if await toolbox.context.search.probe(case.label, query, settings.request_timeout) else NO_RESULTS
             )
+        if case.label in SITES:
+            page = await read_page(SITES[case.label], toolbox.context)
+            return page.note if page.is_second_best else None
         reply = await toolbox.call(case.tool, case.arguments)
     except ToolError as error:
         expected = case.refusal and isinstance(error, case.refusal)
@@ -79,6 +91,8 @@ async def doctor(toolbox: Toolbox) -> int:
     print(
         f"websearch-mcp {__version__}, ddgs {version('ddgs')}, Python {platform.python_version()}, "
         f"{platform.system()}, {'a' if getproxies().keys() - {'no'} else 'no'} proxy\n"
+        f"{toolbox.context.ranker.status()['reason']}\n"
+        f"MCP_BROWSER is {'on' if toolbox.context.reader.browser.program else 'off'}.\n"
     )
     passed: dict[str, list[bool]] = {}
     async with aclosing(toolbox):

@@ -1,11 +1,15 @@
-"""Reading an address as a model writes it, and deciding whether we may go there. Nothing here uses the network."""
+"""Reads an address as a model writes it, and decides whether we may go there. Nothing here uses the network."""
 
 import re
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
+
+from websearch_mcp.domains import is_within
+from websearch_mcp.errors import Forbidden
+from websearch_mcp.pages.page import Redirect, site
 
 Address = IPv4Address | IPv6Address
 
@@ -19,7 +23,7 @@ WRAPPED = re.compile(r"""<(.*)>|"(.*)"|'(.*)'|`(.*)`|\[[^\]]*\]\((.*)\)""")
 
 
 def normalise_url(url: str) -> str:
-    """An absolute address that we could read, without its fragment. The error's text follows the word "must"."""
+    """Check an absolute address, and put its host in lower case. An error's text starts with "must"."""
     if len(url) > MAX_URL:
         raise ValueError(f"must be at most {MAX_URL} characters")
     try:
@@ -31,22 +35,29 @@ def normalise_url(url: str) -> str:
         raise ValueError("must be an http or https address such as https://example.org/page")
     if "@" in parts.netloc:
         raise ValueError("must not hold a user name or password")
-    return parts._replace(netloc=parts.netloc.lower(), path=parts.path or "/", fragment="").geturl()
+    return parts._replace(netloc=parts.netloc.lower(), path=parts.path or "/").geturl()
+
+
+def without_anchor(url: str) -> str:
+    """Drop an address's fragment, unless it is the route of a page that scripts build."""
+    page, _, fragment = url.partition("#")
+    return url if fragment.startswith(("/", "!")) else page
 
 
 def read_url(text: str) -> str:
+    """Read an address that may be wrapped in brackets or quotes, and may have no scheme."""
     while wrapped := WRAPPED.fullmatch(text):
         text = wrapped[wrapped.lastindex or 0].strip()
     text = re.sub(r"^(https?):/*", r"\1://", text, flags=re.IGNORECASE)
     if not re.match(r"[a-z][a-z+-]*:(?!\d+(/|$))", text, re.IGNORECASE):
-        # Whoever names a port of their own seldom has a certificate on it.
+        # A server on an unusual port seldom has a certificate.
         own_port = re.match(r"/*[^/?#]*:(?!443\b)\d+(?![^/?#])", text)
         text = f"{'http' if own_port else 'https'}://{text.removeprefix('//')}"
     return normalise_url(text)
 
 
 def literal(host: str) -> Address | None:
-    """The address that a host spells out, also as 0x7f.1 or 2130706433."""
+    """Return the IP address that a host spells out, also as 0x7f.1 or 2130706433."""
     with suppress(ValueError):
         return ip_address(host)
     with suppress(OSError, ValueError):
@@ -55,7 +66,7 @@ def literal(host: str) -> Address | None:
 
 
 def unwrapped(address: Address) -> Address:
-    """The IPv4 address that an IPv6 one leads to, if it does."""
+    """Return the IPv4 address inside an IPv6 one, or else the address itself."""
     if isinstance(address, IPv6Address):
         nat64 = IPv4Address(address.packed[-4:]) if address in NAT64 else None
         return address.ipv4_mapped or address.sixtofour or nat64 or address
@@ -70,11 +81,16 @@ def is_public(address: Address) -> bool:
 
 
 class Policy:
-    """Public addresses, and the private places that MCP_FETCH_ALLOW_HOSTS lists."""
+    """Allows public addresses, and the private hosts that MCP_FETCH_ALLOW_HOSTS lists, unless their site is blocked."""
 
-    def __init__(self, allowed: Iterable[str]) -> None:
+    def __init__(self, allowed: Iterable[str], blocked: Iterable[str] = ()) -> None:
+        self._blocked = tuple(blocked)
         self._names = {entry.replace("[", "").replace("]", "") for entry in allowed if "/" not in entry}
         self._networks: list[IPv4Network | IPv6Network] = [ip_network(entry) for entry in allowed if "/" in entry]
+
+    def check_site(self, url: str) -> None:
+        if is_within(url, self._blocked):
+            raise Forbidden(site(url), "is blocked by MCP_BLOCKED_SITES", "use another source")
 
     def lists(self, host: str, port: int) -> bool:
         return not self._names.isdisjoint((host.rstrip("."), f"{host.rstrip('.')}:{port}"))
@@ -82,3 +98,11 @@ class Policy:
     def allows(self, address: Address, port: int) -> bool:
         listed = self.lists(str(address), port) or any(unwrapped(address) in network for network in self._networks)
         return listed or is_public(address)
+
+
+def follow(redirect: Redirect) -> str:
+    """Return the absolute address that a redirect leads to."""
+    try:
+        return without_anchor(normalise_url(urljoin(redirect.base, redirect.target)))
+    except ValueError:
+        raise Forbidden(site(redirect.base), "redirected to something that is not a plain web address") from None

@@ -1,24 +1,56 @@
-"""From bytes to a page. This runs in a worker, and its libraries are imported only there."""
+"""Runs a parser and completes its page. This runs in a worker, and the parsers' libraries load only there."""
 
+import re
+from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from websearch_mcp.pages.formats.table import Format
-from websearch_mcp.pages.page import Download, Page, Redirect, site
-from websearch_mcp.text import clip, one_line
+from websearch_mcp.markdown import BLOCK
+from websearch_mcp.pages.page import Heading, Link, Page, Span, site
+from websearch_mcp.passages import cut_sections
+from websearch_mcp.text import LINK, clip, one_line, without_links
 
 MAX_TITLE = 150
+MAX_TEXT = 10_000_000
+MAX_LINKS = 2000
+CUT = "This page is too long, and only its first 10 million characters were read."
 
 
 def load_libraries() -> None:
     import_module("websearch_mcp.pages.formats.html.read")
 
 
-def extract(form: Format, download: Download) -> Page | Redirect:
-    url, page = download.url, form.read(download)
-    if isinstance(page, Redirect):
+def find_structure(content: str) -> tuple[list[Heading], list[Span]]:
+    headings, spans = [], []
+    for block in BLOCK.finditer(content):
+        if block["heading"]:
+            marks, _, text = without_links(block["heading"]).partition(" ")
+            headings.append(Heading(block.start(), len(marks), text.strip(" ¶#§")))
+        elif block["fence"]:
+            spans.append(
+                Span(block.start("code"), block.end("code"), block["fence"] + block["language"], block["fence"])
+            )
+        elif block["rows"]:
+            spans.append(Span(block.start("rows"), block.end(), without_links(block["header"]), ""))
+    return headings, spans
+
+
+def find_links(content: str) -> list[Link]:
+    labels = {url: re.sub(r"\\(\W)", r"\1", label) for label, url in reversed(LINK.findall(content)[:MAX_LINKS])}
+    return [Link(label, url) for url, label in reversed(labels.items())]
+
+
+def extract(parser: Callable[..., Any], *args: object) -> Any:
+    """Give the parser's page a title if it has none, its headings, and a bound on its length."""
+    page = parser(*args)
+    if not isinstance(page, Page):
         return page
-    file_name = unquote(urlsplit(url).path.rpartition("/")[2])
-    return Page(
-        url, clip(one_line(page.title) or one_line(file_name) or site(url), MAX_TITLE), page.date, page.sections
-    )
+    if sum(len(section.text) for section in page.sections) > MAX_TEXT:
+        page = replace(page, sections=cut_sections(page.sections, MAX_TEXT), note=f"{page.note} {CUT}".strip())
+    file_name = unquote(urlsplit(page.url).path.rpartition("/")[2])
+    title = clip(one_line(page.title) or one_line(file_name) or site(page.url), MAX_TITLE)
+    content = page.content
+    headings, spans = find_structure(content)
+    return replace(page, title=title, headings=headings, spans=spans, links=page.links or find_links(content))

@@ -1,15 +1,19 @@
-"""What passes between the download, the worker and the tools."""
+"""The data that passes between the download, the worker and the tools."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date as Date
+from datetime import timedelta
+from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from websearch_mcp.passages.split import Section
+from websearch_mcp.passages import Section
 from websearch_mcp.text import clip
+
+DateKind = Literal["published", "updated"]
 
 
 def site(url: str) -> str:
-    """What an error calls the place."""
+    """Return the name that an error gives to the site of an address."""
     return clip(urlsplit(url).hostname or "", 80)
 
 
@@ -17,27 +21,73 @@ def site(url: str) -> str:
 class Download:
     url: str
     content_type: str
-    body: bytearray
+    body: bytes
 
 
 @dataclass(frozen=True)
 class Redirect:
-    """From a Location header or a meta refresh, and not yet checked."""
+    """An address from a Location header, a meta refresh or a frame. It has not been checked yet."""
 
     base: str
     target: str
+
+
+class Dated(NamedTuple):
+    day: Date
+    kind: DateKind
+
+
+def dated(published: Date | None, updated: Date | None = None) -> Dated | None:
+    """Return the last update, or else the day of publication."""
+    is_plausible = updated and updated <= Date.today() + timedelta(1) and not (published and updated <= published)
+    if updated and is_plausible:
+        return Dated(updated, "updated")
+    return Dated(published, "published") if published else None
+
+
+class Link(NamedTuple):
+    text: str
+    url: str
+
+
+class Heading(NamedTuple):
+    start: int  # An offset in the page's content.
+    level: int
+    text: str
+
+
+class Span(NamedTuple):
+    """A table or a block of code in a page's content."""
+
+    start: int
+    end: int
+    opening: str  # The header or fence that a part which starts inside it must repeat.
+    closing: str
 
 
 @dataclass(frozen=True)
 class Page:
     url: str
     title: str
-    date: Date | None
+    dated: Dated | None
     sections: list[Section]
+    note: str = ""  # What the reader must know, such as that the end was cut.
+    links: list[Link] = field(default_factory=list)
+    anchors: dict[str, int] = field(default_factory=dict)  # For each fragment, an offset in the content.
+    headings: list[Heading] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    is_second_best: bool = False  # A site's own route failed, and the note says how.
+
+    @property
+    def date(self) -> Date | None:
+        return self.dated.day if self.dated else None
 
     @property
     def content(self) -> str:
         return "\n\n".join(section.text for section in self.sections if section.main)
 
     def size(self) -> int:
-        return 1000 + len(self.url) + sum(200 + section.text.__sizeof__() for section in self.sections)
+        """Estimate the bytes that it takes in memory."""
+        texts = sum(300 + section.text.__sizeof__() for section in self.sections)
+        links = sum(200 + len(link.text) + len(link.url) for link in self.links)
+        return 1000 + len(self.url) + texts + links + 200 * (len(self.anchors) + len(self.headings) + len(self.spans))

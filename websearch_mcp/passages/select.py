@@ -1,82 +1,151 @@
-"""Choosing the passages that answer a query: one pool and one budget for all pages."""
+"""Fills a budget with the windows that have the best scores, and completes the lists and lead-ins among them."""
 
-import re
-from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from websearch_mcp.passages.split import Document, Window
-from websearch_mcp.passages.terms import terms
-from websearch_mcp.text import clip
+from websearch_mcp.passages.excerpt import GAP, Excerpt
+from websearch_mcp.passages.lists import ASKS_FOR_DETAILS, ASKS_FOR_ITEMS, Listing, find_lists, item_name
+from websearch_mcp.passages.split import Document, Window, sentences
+from websearch_mcp.passages.terms import terms, words
 
-GAP = "[…]"
 WORTHWHILE = 0.25  # Of the best score. Anything less would be padding.
-SIMILAR = 0.8
-MOST_MISSES = 40
+BEST_OF_SOURCE = 1.1
+NEAR_BEST = 0.6  # A list is completed for a window with this share of the best score.
+# The share of the budget that completing one list may take, when the query asks for a list and when it does not.
+LIST_SHARE, UNASKED_LIST_SHARE = 0.5, 0.2
+SHORTENED_MISSES, MOST_MISSES = 3, 40
+SHORT_SENTENCE = 6  # Words. What a shorter one says depends on where it stands.
+
+Choice = tuple[int, str | None]  # A window's position, and perhaps a short form of it.
 
 
-class Excerpt:
-    """The windows chosen from one page, which are always written in page order."""
-
-    def __init__(self, windows: list[Window]) -> None:
-        self.windows = windows
-        self.chosen: list[int] = []
-
-    def cost(self, number: int) -> int:
-        at = bisect(self.chosen, number)
-        before = self.chosen[at - 1] if at else None
-        cost = len(self._write(before, number))
-        for after in self.chosen[at : at + 1]:
-            cost += len(self._write(number, after)) - len(self._write(before, after))
-        return cost
-
-    def add(self, number: int) -> None:
-        self.chosen.insert(bisect(self.chosen, number), number)
-
-    def render(self) -> str:
-        return "".join(map(self._write, [None, *self.chosen], self.chosen)).lstrip()
-
-    def _write(self, before: int | None, number: int) -> str:
-        """A window, with whatever the reader needs to get to it from the one chosen before."""
-        window, previous = self.windows[number], None if before is None else self.windows[before]
-        follows = number == (0 if before is None else before + 1)
-        same_part = previous is not None and previous.heading is window.heading
-        if previous and same_part and window.header and previous.header is window.header:
-            return ("\n" if follows else f"\n| {GAP} |\n") + window.text
-        heading = "" if same_part else re.sub("^#+", "###", clip(window.heading, 80 if window.text else 300))
-        text = "\n".join(filter(None, [heading, window.header, window.text]))
-        if follows:
-            return ("\n\n" if heading or (previous and previous.joint == "\n\n") else window.joint) + text
-        return f"\n\n{GAP}" + ("\n" if heading or window.header or text.startswith("```") else " ") + text
+def statements(page: int, window: Window) -> set[tuple[object, ...]]:
+    """Return what a window says, sentence by sentence. Any other word or order of words is another statement."""
+    found: set[tuple[object, ...]] = set()
+    for sentence in sentences(window.text or window.headings[-1], len(window.text) + 400):
+        said = [word for word in words(sentence) if word not in ("a", "an", "the")]
+        stands_alone = window.kind == "text" and len(said) >= SHORT_SENTENCE
+        signs = [sign for sign in sentence if sign in "<>=+−%$€£✓✗"]
+        found.add((*said, *signs) if stands_alone else (page, window.lead, *window.headings[-1:], *said, *signs))
+    return found
 
 
-def is_repeat(words: set[str], earlier: list[set[str]]) -> bool:
-    """Two texts that differ in a number are different facts, however alike they are."""
-    for other in earlier:
-        if len(words & other) >= SIMILAR * len(words) and not any(word[0].isdigit() for word in words - other):
-            return True
-    return False
+class Selection:
+    def __init__(self, query: str, documents: Sequence[Document], pages: list[list[Window]], budget: int) -> None:
+        self._documents = documents
+        self.excerpts = list(map(Excerpt, pages))
+        self._lists: dict[int, list[Listing]] = {}
+        self._asking = {match[0].lower() for match in ASKS_FOR_ITEMS.finditer(query)}
+        self._wants_list = bool(self._asking or ASKS_FOR_DETAILS.search(query))
+        self._terms = set(terms(query))
+        self._budget = self._left = budget
+        self._said: dict[tuple[object, ...], tuple[int, object]] = {}
+
+    def add(self, page: int, choices: Iterable[Choice], most: float) -> bool:
+        """Add all of these windows if together they cost no more than `most`, and otherwise none."""
+        excerpt, most = self.excerpts[page], min(most, self._left)
+        chosen, shortened = list(excerpt.chosen), dict(excerpt.shortened)
+        cost = 0 if chosen else self._documents[page].overhead
+        for number, short_form in choices:
+            cost += excerpt.add(number, short_form)
+            if cost > most + 400:  # A later window can close a gap, but saves no more than this.
+                break
+        if cost > most:
+            excerpt.chosen, excerpt.shortened = chosen, shortened
+            return False
+        self._left -= cost
+        return True
+
+    def is_repeat(self, page: int, window: Window) -> bool:
+        """Whether every sentence was quoted already: from another page, or from this one under the same heading."""
+        subject = window.headings[-1:], window.lead
+        sources = [self._said.get(statement) for statement in statements(page, window)]
+        return all(
+            source and (source[0] != page or source[1] == subject or not window.section.main) for source in sources
+        )
+
+    def add_passage(self, page: int, number: int) -> bool:
+        """Add a window, with what follows it if it ends in a lead-in or a question."""
+        windows = self.excerpts[page].windows
+        last = number
+        while last + 1 < len(windows) and last < number + 3 and leads_on(windows[last], windows[last + 1]):
+            last += 1
+        if not self.add(page, ((n, None) for n in range(number, last + 1)), self._left):
+            return False
+        window = windows[number]
+        self._said |= dict.fromkeys(statements(page, window), (page, (window.headings[-1:], window.lead)))
+        return True
+
+    def add_best_sentence(self, page: int, number: int) -> None:
+        """Add the sentence with the most of the query's words, from a window that does not fit whole."""
+        window = self.excerpts[page].windows[number]
+        parts = [sentence.strip() for sentence in sentences(window.text, len(window.text) + 4) if sentence.strip()]
+        if window.kind != "text" or len(parts) < 2 or ("\n" in window.text and not window.text.endswith(".")):
+            return
+        shared = [len(self._terms.intersection(terms(part))) for part in parts]
+        best = shared.index(max(shared))
+        if shared[best] > 1 and not parts[best].endswith((":", "?")):
+            before, after = f"{GAP} " if best else "", f" {GAP}" if best < len(parts) - 1 else ""
+            self.add(page, [(number, before + parts[best] + after)], self._left)
+
+    def complete_lists(self, page: int, number: int) -> None:
+        """Complete the lists that a window is in or introduces: whole if they fit, or else by their items' names."""
+        windows = self.excerpts[page].windows
+        if page not in self._lists:
+            self._lists[page] = find_lists(windows)
+        for listing in self._lists[page]:
+            if not listing.opening <= number < listing.windows.stop:
+                continue
+            kind = windows[listing.items[0]].kind
+            most = self._budget * (LIST_SHARE if self._wants_list else UNASKED_LIST_SHARE)
+            if kind == "heading":
+                # Any page has headings. They are a list when two of these three things say so.
+                signs = [listing.is_numbered, number < listing.windows.start, self._wants_list]
+                if sum(signs) > 1 or (self._asking and not self._names_one_item(windows, listing)):
+                    self.add(page, ((item, None) for item in listing.items), most)
+            elif not self.add(page, ((n, None) for n in listing.windows), most) and kind == "item":
+                self.add(page, ((item, item_name(windows[item])) for item in listing.items), most)
+
+    def _names_one_item(self, windows: list[Window], listing: Listing) -> bool:
+        """Whether only a few of these headings promise the list that is asked for, so that it stands under those."""
+        headings = [windows[item].headings[-1].lower() for item in listing.items]
+        promising = sum(any(word in heading for word in self._asking) for heading in headings)
+        return 0 < promising < len(headings) / 3
 
 
-def select(
-    documents: Sequence[Document], pages: list[list[Window]], scores: list[list[float]], budget: int
-) -> list[str]:
-    """Fill the budget with the best windows, and return each document's excerpt."""
-    ranked = sorted(
-        (-score, page, number) for page, row in enumerate(scores) for number, score in enumerate(row) if score
+def leads_on(window: Window, following: Window) -> bool:
+    is_open = window.text.endswith((":", "?", "：", "？")) or (
+        window.kind == "heading" and following.headings[:-1] == window.headings
     )
-    excerpts = list(map(Excerpt, pages))
-    earlier: list[set[str]] = []
-    misses = 0
-    for negated, page, number in ranked:
-        if -negated < -ranked[0][0] * WORTHWHILE or misses > MOST_MISSES:
+    stays_in_part = following.headings[: len(window.headings)] == window.headings or window.text.endswith(":")
+    enters_heading = window.kind == "heading" and following.headings == window.headings
+    return enters_heading or (is_open and stays_in_part and following.section.main == window.section.main)
+
+
+def in_order(scores: list[list[float]]) -> list[tuple[float, int, int]]:
+    """List each negated score with its page and window. A page's best is raised, so that other sources are heard."""
+    ranked = []
+    for page, row in enumerate(scores):
+        own = sorted((-score, page, number) for number, score in enumerate(row) if score)
+        ranked += [(negated * BEST_OF_SOURCE, page, number) for negated, page, number in own[:1]] + own[1:]
+    return sorted(ranked)
+
+
+def select_windows(
+    query: str, documents: Sequence[Document], pages: list[list[Window]], scores: list[list[float]], budget: int
+) -> list[str]:
+    """Return each document's excerpt. A window with a score of 0 is quoted only to complete another."""
+    ranked = in_order(scores)
+    selection, misses = Selection(query, documents, pages, budget), 0
+    for _, page, number in ranked:
+        share_of_best = scores[page][number] / (-ranked[0][0] / BEST_OF_SOURCE)
+        if misses > MOST_MISSES:
             break
-        excerpt, window = excerpts[page], pages[page][number]
-        cost = excerpt.cost(number) + (0 if excerpt.chosen else documents[page].overhead)
-        words = set(terms(window.text or window.heading, keep_all=True))
-        if cost > budget:
+        if share_of_best < WORTHWHILE or selection.is_repeat(page, pages[page][number]):
+            continue
+        if not selection.add_passage(page, number):
             misses += 1
-        elif not is_repeat(words, earlier[-200:]):
-            excerpt.add(number)
-            earlier.append(words)
-            budget -= cost
-    return [excerpt.render() for excerpt in excerpts]
+            if misses <= SHORTENED_MISSES:
+                selection.add_best_sentence(page, number)
+        elif share_of_best >= NEAR_BEST:
+            selection.complete_lists(page, number)
+    return [excerpt.render() for excerpt in selection.excerpts]

@@ -1,24 +1,25 @@
-"""Cutting Markdown into windows that can be quoted alone: whole sentences, table rows, or lines of code."""
+"""Splits Markdown into windows that can be quoted alone: whole sentences, list items, table rows, or lines of code."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+from typing import Literal
 
+from websearch_mcp.markdown import BLOCK, fenced
 from websearch_mcp.text import without_links
 
-BLOCK = re.compile(
-    r"^(?P<fence>`{3,})[^`\n]*\n(?P<code>(?s:.*?))(?:\n(?P=fence)$|\Z)"
-    r"|^(?P<heading>#{1,6} .{1,300})$"
-    r"|^(?P<header>\|.*\n\|[-:| ]+\|)$(?P<rows>(?:\n\|.*)*)"
-    r"|^.*\S.*(?:\n(?!```|#{1,6} ).*\S.*)*",
-    re.MULTILINE,
-)
 # Not after an initial, an ordinal or a common abbreviation, and not before a small letter, even across a line's end.
 SENTENCE_END = re.compile(
     r"(?:(?<!\b[A-Za-z])(?<!\b(?:Dr|Mr|Ms|St|No|vs|al|Jr|ca|Nr))(?<!\b(?:Mrs|Fig|Inc|bzw))(?<!\b\d)(?<!\b\d\d)\."
-    r"|(?<=[\d.,]\d\d)\.|[!?…।؟])[\"”’')\]]*(?=\s+[^\sa-zа-я])|[。！？][”」』]?|(?=\n(?![a-zа-я]))"
+    r"|(?<=[\d.,]\d\d)\.|[!?…।؟])[\"”’')\]]*(?:\[\^?\w{1,3}\])*(?=\s+[^\sa-zа-я])|[。！？][”」』]?|(?=\n(?![a-zа-я]))"
 )
+ITEM = re.compile(r"^(?:[-*•]|\d{1,3}[.)]) ", re.MULTILINE)
+ENDS_SENTENCE = re.compile(r"[.!?…。！？।][\"”’')\]]*(?:\[\^?\w{1,3}\])*$")
+VALUE = re.compile(r"(?:from |was |now )?[~\W]{0,5}\d[\d\W]*(?:\w{1,5}\W*)?(?<![:?])", re.IGNORECASE)
+LONGEST_LABEL, LONGEST_LEAD, MOST_LEADS = 80, 200, 3
+
+Kind = Literal["heading", "text", "item", "rows", "code"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,9 @@ class Section:
 
     text: str
     main: bool = True
+    headings: tuple[str, ...] | None = None  # Those that it stands under. With None, the last section's go on.
+    is_menu: bool = False
+    place: str = ""  # Such as "Page 3".
 
 
 @dataclass(frozen=True)
@@ -34,19 +38,30 @@ class Document:
     sections: Sequence[Section]
     overhead: int = 0  # The characters that it costs to name this source, if anything of it is quoted.
     weight: float = 1
+    title: str = ""
 
 
-@dataclass
+@dataclass(eq=False)
 class Window:
+    kind: Kind
     text: str
-    joint: str  # What stood between it and the window before.
-    heading: str
-    main: bool
-    header: str = ""  # Of the table whose rows these are.
+    section: Section
+    headings: tuple[str, ...]  # Those above it, the outermost first. A heading's own window includes itself.
+    block: int  # The windows of one paragraph, list, table or piece of code share this number.
+    joint: str = "\n\n"  # What stood between it and the window before.
+    lead: str = ""  # What its block cannot be read without: a lead-in, a term, a question, or a table's header.
+    starts_item: bool = False
+
+
+def cut_sections(sections: Sequence[Section], length: int) -> list[Section]:
+    """Return the first `length` characters of some sections."""
+    starts = accumulate((len(section.text) for section in sections), initial=0)
+    pairs = zip(starts, sections, strict=False)
+    return [replace(section, text=section.text[: length - start]) for start, section in pairs if start < length]
 
 
 def cut(text: str, longest: int) -> Iterator[str]:
-    """Pieces that add up to the text, for when it has no sentences to cut at."""
+    """Cut a text that has no sentences into pieces that add up to it."""
     start = 0
     while len(text) - start > longest:
         space = text.rfind(" ", start + longest // 4, start + longest // 2)
@@ -57,15 +72,17 @@ def cut(text: str, longest: int) -> Iterator[str]:
 
 
 def sentences(paragraph: str, longest: int) -> Iterator[str]:
-    """Each keeps the white space before it."""
+    """Yield a paragraph's sentences, each with the white space before it."""
     for start, end in pairwise([0, *(match.end() for match in SENTENCE_END.finditer(paragraph)), len(paragraph)]):
         yield from cut(paragraph[start:end], longest)
 
 
-def packed(pieces: Iterator[str], size: int) -> Iterator[str]:
+def packed(pieces: Iterable[str], size: int) -> Iterator[str]:
+    """Join pieces into runs of about this size. A run does not end with a question or a colon if it can go on."""
     run = ""
     for piece in pieces:
-        if len(run) + len(piece) > size and len(run.strip()) > size / 4:
+        limit = size * 2 if run.endswith((":", "?")) else size
+        if len(run) + len(piece) > limit and len(run.strip()) > size / 4:
             yield run
             run = ""
         run += piece
@@ -78,35 +95,127 @@ def lines(text: str, longest: int) -> Iterator[str]:
         yield from cut("\n" + line, longest)
 
 
-def split_windows(sections: Sequence[Section], size: int) -> list[Window]:
-    """Windows of about `size` characters. Headings are not among them: each window knows the one above it."""
-    windows: list[Window] = []
-    heading = ""
-    for section in sections:
-        open_window = False  # Whether the last window is plain text, which a short paragraph could join.
-        for block in BLOCK.finditer(section.text):
+def level(heading: str) -> int:
+    return heading.index(" ")
+
+
+def is_lead(paragraph: str) -> bool:
+    """Whether a paragraph only introduces what follows it."""
+    if paragraph.endswith((":", "?", "：", "？")):
+        return len(paragraph) <= LONGEST_LEAD
+    return len(paragraph) <= LONGEST_LABEL and "\n" not in paragraph and not ENDS_SENTENCE.search(paragraph)
+
+
+class Splitter:
+    def __init__(self, size: int) -> None:
+        self.windows: list[Window] = []
+        self._size = size
+        self._section = Section("")
+        self._headings: tuple[str, ...] = ()
+        self._block = 0
+        self._leads: list[str] = []
+
+    def add_section(self, section: Section) -> None:
+        self._section = section
+        self._headings = self._headings if section.headings is None else section.headings
+        in_list = False
+        for block in BLOCK.finditer(section.text.removeprefix(f"[{section.place}]") if section.place else section.text):
+            text = block[0] if block["fence"] else without_links(block[0])
+            goes_on = in_list and (ITEM.match(text) or text.startswith(" "))
+            self._block += not goes_on
+            if block["fence"] or block["rows"] or ITEM.match(text) or not is_lead(text):
+                self._shorten_leads()
             if block["heading"]:
-                # One with nothing under it, as in a list of stories, is all the text there is.
-                if heading and (not windows or windows[-1].heading is not heading):
-                    windows.append(Window("", "\n\n", heading, section.main))
-                heading, open_window = without_links(block["heading"]), False
-            elif fence := block["fence"]:
-                for code in packed(lines(block["code"], size * 2), size * 2):
-                    text = f"{fence}\n{code.removeprefix(chr(10))}\n{fence}"
-                    windows.append(Window(text, "\n\n", heading, section.main))
-                open_window = False
-            elif block["rows"] and len(header := without_links(block["header"])) < size * 2:
-                for number, rows in enumerate(packed(lines(without_links(block["rows"][1:]), size * 3), size)):
-                    windows.append(Window(rows.lstrip("\n"), "\n" if number else "\n\n", heading, section.main, header))
-                open_window = False
+                self._add_heading(text)
+            elif block["fence"]:
+                runs = packed(lines(block["code"], self._size * 2), self._size * 2)
+                self._add("code", [fenced(run.removeprefix("\n"), block["language"]) for run in runs])
+            elif block["rows"] and len(block["header"]) < self._size * 3:
+                self._leads.append(without_links(block["header"]))
+                self._add("rows", packed(lines(without_links(block["rows"][1:]), self._size * 3), self._size))
+            elif goes_on or ITEM.match(text):
+                self._add_list(text, bool(goes_on))
             else:
-                for number, run in enumerate(packed(sentences(without_links(block[0]), size * 2), size)):
-                    joint = run[: len(run) - len(run.lstrip())] if number else "\n"
-                    if open_window and not number and len(windows[-1].text) + len(run) < size:
-                        windows[-1].text += joint + run.strip()
-                    else:
-                        windows.append(Window(run.strip(), joint, heading, section.main))
-                    open_window = True
-        if heading and (not windows or windows[-1].heading is not heading):
-            windows.append(Window("", "\n\n", heading, section.main))
-    return windows
+                self._add_paragraph(text)
+            in_list = bool(goes_on or ITEM.match(text))
+        self._add_leads_alone()
+
+    def _add(self, kind: Kind, runs: Iterable[str], lead: str | None = None, joint: str = "\n\n") -> None:
+        if lead is None:
+            lead, self._leads = "\n".join(self._leads), []
+        for run in runs:
+            gap = run[: len(run) - len(run.lstrip())]
+            self.windows.append(
+                Window(kind, run.strip(), self._section, self._headings, self._block, joint or gap, lead)
+            )
+            joint = "\n\n" if kind == "code" else ""
+
+    def _add_heading(self, heading: str) -> None:
+        self._add_leads_alone()
+        self._headings = (*(above for above in self._headings if level(above) < level(heading)), heading)
+        self.windows.append(Window("heading", "", self._section, self._headings, self._block))
+
+    def _add_leads_alone(self) -> None:
+        """Add the waiting leads as text, since nothing follows that they could introduce."""
+        if self._leads:
+            text, self._leads = "\n".join(self._leads), []
+            self._add_text(text)
+
+    def _shorten_leads(self) -> None:
+        """Keep only the last few waiting lines as the lead, and add the others as text."""
+        kept = self._leads[-MOST_LEADS:]
+        while sum(map(len, kept)) > LONGEST_LEAD:
+            del kept[0]
+        if len(kept) < len(self._leads):
+            kept = kept if kept[-1].endswith((":", "?")) else []
+            self._leads = self._leads[: len(self._leads) - len(kept[-1:])]
+            self._add_leads_alone()
+            self._leads = kept[-1:]
+
+    def _add_paragraph(self, text: str) -> None:
+        # A price or another bare value belongs to the text before it. As a lead, it would seem to be the next item's.
+        last = self.windows[-1] if self.windows and self.windows[-1].section is self._section else None
+        if last and last.kind in ("text", "item") and not self._leads and VALUE.fullmatch(text):
+            last.text += f"\n{text}"
+        elif is_lead(text):
+            # Many short lines in a row are labels and values, or a list without bullets.
+            if sum(map(len, self._leads)) + len(text) > self._size:
+                self._add_leads_alone()
+            self._leads.append(text)
+        else:
+            self._add_prose(text)
+
+    def _add_prose(self, text: str) -> None:
+        """Add a paragraph, and keep its last sentence as a lead if that ends in a colon."""
+        *first, last = filter(None, sentences(text, len(text) + 4)) if text.endswith(":") else [text]
+        if first and len(last) <= LONGEST_LEAD:
+            self._add_text("".join(first))
+            self._leads = [last.strip()]
+        else:
+            self._add_text(text)
+
+    def _add_text(self, text: str) -> None:
+        last = self.windows[-1] if self.windows else None
+        is_open = last and last.kind == "text" and last.section is self._section and last.headings is self._headings
+        if last and is_open and not self._leads and len(last.text) + len(text) < self._size:
+            last.text += ("\n\n" if "\n" in text else "\n") + text.strip()
+        else:
+            self._add("text", packed(sentences(text, self._size * 2), self._size), joint="\n")
+
+    def _add_list(self, text: str, goes_on: bool) -> None:
+        lead = self.windows[-1].lead if goes_on else "\n".join(self._leads)
+        self._leads = []
+        for start, end in pairwise(sorted({0, *(item.start() for item in ITEM.finditer(text)), len(text)})):
+            first, item = len(self.windows), text[start:end].rstrip()
+            runs = [item] if len(item) <= self._size else packed(sentences(item, self._size * 2), self._size)
+            indent = item[: len(item) - len(item.lstrip())]
+            self._add("item", runs, lead, joint="\n" + indent if start or goes_on else "\n\n")
+            self.windows[first].starts_item = not indent
+
+
+def split_windows(sections: Sequence[Section], size: int) -> list[Window]:
+    """Split sections into windows of about `size` characters."""
+    splitter = Splitter(size)
+    for section in sections:
+        splitter.add_section(section)
+    return splitter.windows

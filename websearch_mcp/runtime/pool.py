@@ -4,11 +4,13 @@ import asyncio
 import logging
 import os
 import pickle
+import signal
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -22,16 +24,40 @@ T = TypeVar("T")
 
 WARM, MOST = 2, 4
 GRACE_SECONDS = 0.3  # About one worker's start. Waiting this long is cheaper than starting or replacing one.
+FAILED_STARTS = 3
 IDLE_SECONDS = 180
 START_SECONDS = 60
+MAX_MEMORY = 1_500_000_000
 CHUNK = 256 * 1024
 
 
-@dataclass
+Call = tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]
+
+
+@dataclass(order=True)
 class Job:
-    call: tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]
+    place: tuple[int, int]  # Its priority and its number, which no other job has.
+    call: Call
     outcome: asyncio.Future[Any]
     taken: bool = False
+
+
+def limit_cpu(seconds: float, function: Callable[..., T], *args: object) -> T:
+    """Call a function in a worker, which dies if that takes more CPU time than this. Windows has no such timer."""
+    if sys.platform == "win32":
+        return function(*args)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        return function(*args)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+async def start_python(module: str, *arguments: str) -> Process:
+    """Run one of our modules with pipes to it. Its stderr is dropped, since libraries warn there of odd pages."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    command = (sys.executable, "-P", "-m", module, *arguments)
+    return await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
 
 
 async def exchange(process: Process, call: object) -> object:
@@ -48,7 +74,7 @@ async def exchange(process: Process, call: object) -> object:
         length = int.from_bytes(await process.stdout.readexactly(8))
         return pickle.loads(await process.stdout.readexactly(length))
     except (OSError, EOFError, RuntimeError):  # The last is how uvloop reports a closed pipe.
-        raise WorkerFailed("The worker died.") from None
+        raise WorkerFailed("The worker died, or ran out of CPU time.") from None
 
 
 async def kill(process: Process) -> None:
@@ -61,45 +87,64 @@ async def kill(process: Process) -> None:
 
 
 class Workers:
-    def __init__(self, prepare: Callable[[], None], idle_seconds: float = IDLE_SECONDS) -> None:
+    """Starts up to `most` processes as jobs arrive. Each calls `prepare` first, and exits when it has been idle."""
+
+    def __init__(
+        self,
+        prepare: Callable[[], object],
+        idle_seconds: float = IDLE_SECONDS,
+        *,
+        most: int = MOST,
+        grace: float = GRACE_SECONDS,
+        memory: int = MAX_MEMORY,
+    ) -> None:
         self._prepare = prepare
-        self._idle_seconds = idle_seconds
-        self._jobs: asyncio.Queue[Job] = asyncio.Queue()  # The cap on calls in flight bounds it.
+        self._idle_seconds, self._most, self._grace, self._memory = idle_seconds, most, grace, memory
+        self._jobs: asyncio.PriorityQueue[Job] = asyncio.PriorityQueue()  # The cap on calls in flight bounds it.
+        self._numbers = count()
         self._ready: dict[asyncio.Task[None], bool] = {}
         self._failed_starts = 0
 
-    def warm(self, count: int = WARM) -> None:
-        while len(self._ready) < count:
+    @property
+    def cannot_start(self) -> bool:
+        """Whether several starts in a row have failed. One may be chance."""
+        return self._failed_starts >= FAILED_STARTS and not any(self._ready.values())
+
+    def warm(self, number: int = WARM) -> None:
+        while len(self._ready) < min(number, self._most):
             task = asyncio.create_task(self._run_worker())
             self._ready[task] = False
             task.add_done_callback(self._ready.pop)
 
     async def run(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        job = Job((function, args, kwargs), asyncio.get_running_loop().create_future())
+        return cast(T, await self._submit(1, (function, args, kwargs)))
+
+    async def run_first(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run a job ahead of those that wait. This is for the last step of a call."""
+        return cast(T, await self._submit(0, (function, args, kwargs)))
+
+    async def _submit(self, priority: int, call: Call) -> object:
+        job = Job((priority, next(self._numbers)), call, asyncio.get_running_loop().create_future())
         self._jobs.put_nowait(job)
         try:
             while not job.outcome.done():
                 self.warm()
                 await asyncio.wait([job.outcome], timeout=GRACE_SECONDS)
                 if not job.taken and all(self._ready.values()):
-                    self.warm(min(len(self._ready) + 1, MOST))
-            if isinstance(result := job.outcome.result(), Exception):
+                    self.warm(len(self._ready) + 1)
+            result = job.outcome.result()
+            if isinstance(result, Exception):
                 raise result
-            return cast(T, result)
+            return result
         finally:
             job.outcome.cancel()
-            job.call = (function, (), {})  # A job that is still queued need not hold on to a page.
+            job.call = (call[0], (), {})  # A job that is still queued need not hold on to a page.
 
     async def _run_worker(self) -> None:
         """Start a worker, and run jobs until it is idle or dies."""
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         process = None
         try:
-            # Its stderr is dropped, because libraries complain there about every odd page.
-            command = (sys.executable, "-P", "-m", "websearch_mcp.runtime.worker_main")
-            process = await asyncio.create_subprocess_exec(
-                *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment
-            )
+            process = await start_python("websearch_mcp.runtime.worker_main", str(self._memory))
             async with asyncio.timeout(START_SECONDS):
                 if isinstance(failure := await exchange(process, (self._prepare, (), {})), WorkerFailed):
                     raise failure
@@ -117,7 +162,7 @@ class Workers:
         """Log a failed start. After several in a row, fail the queued jobs, since the install is broken."""
         logger.error("A worker could not start: %s", error.detail if isinstance(error, WorkerFailed) else error)
         self._failed_starts += 1
-        while self._failed_starts >= MOST and not any(self._ready.values()) and not self._jobs.empty():
+        while self.cannot_start and not self._jobs.empty():
             if not (outcome := self._jobs.get_nowait().outcome).done():
                 outcome.set_result(ToolError("The process that reads pages cannot start. The server's log says why."))
 
@@ -137,7 +182,7 @@ class Workers:
         reply = asyncio.create_task(exchange(process, job.call))
         try:
             await asyncio.wait([reply, job.outcome], return_when=asyncio.FIRST_COMPLETED)
-            await asyncio.wait([reply], timeout=GRACE_SECONDS)
+            await asyncio.wait([reply], timeout=self._grace)
             if reply.done() and not job.outcome.done():
                 job.outcome.set_result(reply.exception() or reply.result())
             return reply.done() and not reply.exception()

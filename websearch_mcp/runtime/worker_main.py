@@ -1,4 +1,4 @@
-"""The program that each of the processes in `pool.py` runs."""
+"""The program that each of the processes in `pool.py` runs. Its argument is its memory limit, or 0."""
 
 import os
 import pickle
@@ -8,17 +8,17 @@ import threading
 import traceback
 from contextlib import suppress
 from queue import SimpleQueue
+from typing import BinaryIO
 
 from websearch_mcp.errors import ToolError, WorkerFailed
 
-MAX_MEMORY = 1_500_000_000
-MAX_DEPTH = 20_000  # The HTML parser allows 2,048 levels, and walking one takes a few calls.
+MAX_DEPTH = 1_000_000  # Unclosed tags nest, and walking one level of a page takes a few calls.
 
 
-def listen(calls: "SimpleQueue[bytes]") -> None:
+def listen(stdin: BinaryIO, calls: "SimpleQueue[bytes]") -> None:
     """Queue the server's calls, and exit when it closes the pipe. As a thread, this also ends a busy worker."""
-    while header := sys.stdin.buffer.read(8):
-        calls.put(sys.stdin.buffer.read(int.from_bytes(header)))
+    while header := stdin.read(8):
+        calls.put(stdin.read(int.from_bytes(header)))
     os._exit(0)
 
 
@@ -35,16 +35,18 @@ def outcome(call: bytes) -> object:
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches us too, while the server still finishes its calls.
     sys.setrecursionlimit(MAX_DEPTH)
-    if sys.platform != "win32":
+    memory = int(sys.argv[1])
+    if memory and sys.platform != "win32":
         import resource
 
-        os.nice(10)
         with suppress(ValueError):  # A lower limit is already set, or the system has no such limit.
-            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
-    replies = os.fdopen(os.dup(1), "wb")
+            resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+    stdin, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # On Windows, a native library is reported to hang as it loads while a read of descriptor 0 is blocked.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     calls: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=listen, args=[calls], daemon=True).start()
+    threading.Thread(target=listen, args=[stdin, calls], daemon=True).start()
     while True:
         reply = pickle.dumps(outcome(calls.get()))
         replies.write(len(reply).to_bytes(8) + reply)

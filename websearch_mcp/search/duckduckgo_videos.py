@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from websearch_mcp.errors import Inconclusive, RemoteError
 from websearch_mcp.runtime.json_client import causes
+from websearch_mcp.runtime.proxy import find_proxy
 from websearch_mcp.runtime.tasks import Lazy, in_thread
 from websearch_mcp.search.duckduckgo_feeds import COMMANDS, LABEL, MAX_QUERY
 from websearch_mcp.search.engine import NOTHING_USABLE
@@ -78,6 +79,7 @@ class Videos:
 
     async def search(self, query: Query, page: int) -> Batch:
         client = await self._client.get()
+        await in_thread(find_proxy, "https://duckduckgo.com/")  # It refuses a proxy that ddgs would go around.
         rows = await in_thread(ask, client, query, page)
         hits = distinct(map(parse_row, rows))
         if not hits:  # ddgs reports a block and an empty search alike.

@@ -7,7 +7,8 @@ from urllib.parse import urljoin, urlsplit
 
 from websearch_mcp.domains import is_within
 from websearch_mcp.errors import Blocked, RemoteError, TimedOut, Unreachable
-from websearch_mcp.runtime.tasks import Lazy
+from websearch_mcp.runtime.proxy import find_proxy
+from websearch_mcp.runtime.tasks import Lazy, in_thread
 from websearch_mcp.search.provider import with_retry_after
 
 if TYPE_CHECKING:
@@ -111,6 +112,7 @@ class Scraper:
         return target
 
     async def _send(self, method: str, url: str, **options: Any) -> Response:
+        await in_thread(find_proxy, url)  # It refuses a kind of proxy that primp would go around in silence.
         client = await self._client.get()
         import primp
 

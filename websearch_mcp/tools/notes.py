@@ -1,5 +1,7 @@
 """Keeps the newest `research` replies of this process. All clients share them."""
 
+from websearch_mcp.search.query import Query
+
 MAX_BYTES = 128_000  # Escaped for a stream, this still fits in one event.
 
 
@@ -8,10 +10,13 @@ class Notes:
         self._entries: dict[str, bytes] = {}
 
     def add(self, query: str, reply: str) -> None:
-        self._entries.pop(query.casefold(), None)
-        self._entries[query.casefold()] = f"# {query}\n\n{reply}".encode()[:MAX_BYTES]
+        self._entries.pop(Query(query).words, None)
+        self._entries[Query(query).words] = f"# {query}\n\n{reply}".encode()[:MAX_BYTES]
         while sum(map(len, self._entries.values())) > MAX_BYTES:
             del self._entries[next(iter(self._entries))]
+
+    def __contains__(self, query: str) -> bool:
+        return Query(query).words in self._entries
 
     def render(self) -> str:
         newest_first = b"\n\n".join(reversed(self._entries.values()))

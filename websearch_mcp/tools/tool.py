@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar, cast
 
 from websearch_mcp.pages.reader import Reader
+from websearch_mcp.passages.ranker import Ranker
 from websearch_mcp.runtime.cache import Clock
 from websearch_mcp.runtime.json_client import Api
 from websearch_mcp.runtime.pool import Workers
@@ -35,6 +36,7 @@ class Context:
     notes: Notes
     progress: Progress | None = None
     workers: Workers = field(kw_only=True)
+    ranker: Ranker = field(kw_only=True)
     _services: dict[object, object] = field(default_factory=dict)
 
     def service(self, kind: Callable[[Settings, Api, Clock], T]) -> T:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from websearch_mcp.errors import Busy, NotFound, Overdue, ToolError, UnknownTool
 from websearch_mcp.pages.extract import load_libraries
 from websearch_mcp.pages.reader import Reader
+from websearch_mcp.passages.ranker import Ranker
 from websearch_mcp.runtime.cache import Clock
 from websearch_mcp.runtime.json_client import Api
 from websearch_mcp.runtime.pool import Workers
@@ -33,7 +34,8 @@ class Toolbox:
         self.settings = settings
         workers = Workers(load_libraries)
         search, reader = Chain(settings, api, clock), Reader(settings, clock, workers)
-        self.context = Context(settings, clock, api, search, reader, Notes(), workers=workers)
+        ranker = Ranker(settings.rerank_model, workers)
+        self.context = Context(settings, clock, api, search, reader, Notes(), workers=workers, ranker=ranker)
         self.tools = {tool.name: tool for tool in (chosen_tools(settings) if tools is None else tools)}
         self._deadlines: set[asyncio.Timeout] = set()
         self._stopping = False
@@ -83,6 +85,11 @@ class Toolbox:
         finally:
             self._deadlines.discard(deadline)
 
+    def start(self) -> None:
+        """Begin a server's background work."""
+        if "research" in self.tools or "fetch_page" in self.tools:
+            self.context.ranker.start()
+
     def begin_shutdown(self) -> None:
         """Shorten the deadline of every call in flight, because the server is stopping."""
         self._stopping = True
@@ -92,5 +99,7 @@ class Toolbox:
                 deadline.reschedule(min(deadline.when() or soon, soon))
 
     async def aclose(self) -> None:
+        await self.context.ranker.aclose()
+        await self.context.reader.browser.aclose()
         await self.context.workers.aclose()
         await self.context.api.aclose()

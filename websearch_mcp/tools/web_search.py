@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from websearch_mcp.domains import ANYWHERE
 from websearch_mcp.filters import WORLD, Kind, read_kind
+from websearch_mcp.markdown import escape_line_starts
 from websearch_mcp.search.query import Hit, Query
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import WEB_TEXT, bare_url, clip, inert, link, quoted, today
@@ -58,7 +59,7 @@ def render_hit(number: int, hit: Hit, length: int = HIT_LENGTH) -> str:
     about = ", ".join(str(part) for part in (hit.source, hit.date) if part)
     heading = f"{number}. {link(hit.title, hit.url)}" + (f" ({inert(about)})" if about else "")
     room = max(length - len(heading), SHORTEST_SNIPPET)
-    snippet = inert(clip(hit.snippet, room))
+    snippet = escape_line_starts(inert(clip(hit.snippet, room)))
     return f"{heading}\n   {snippet}" if snippet else heading
 
 

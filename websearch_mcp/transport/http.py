@@ -2,14 +2,15 @@
 
 import asyncio
 import json
-from collections.abc import Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from typing import Any, TypeVar
 
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive
 
-from websearch_mcp.protocol.jsonrpc import INVALID_REQUEST, MAX_BODY_BYTES, RpcError, too_large
+from websearch_mcp.protocol.jsonrpc import INVALID_REQUEST, MAX_BODY_BYTES, RpcError, parse, too_large
 from websearch_mcp.runtime.tasks import discard
 
 T = TypeVar("T")
@@ -42,6 +43,14 @@ async def read_body(request: Request, seconds: float) -> bytes:
                     return bytes(body)
     except TimeoutError:
         raise RpcError(INVALID_REQUEST, "The request's body did not arrive in time.", status=408) from None
+
+
+async def read_input(request: Request, seconds: float, decode: Callable[[bytes], object] = parse) -> object:
+    """Read the body of a route that is not MCP's. An empty one is an empty object."""
+    try:
+        return decode(await read_body(request, seconds) or b"{}")
+    except RpcError as error:
+        raise HTTPException(error.status, error.message) from None
 
 
 async def wait_for_disconnect(receive: Receive) -> None:

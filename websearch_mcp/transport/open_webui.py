@@ -6,17 +6,16 @@ from typing import Annotated, Any
 
 from pydantic import Field
 from pydantic_core import to_jsonable_python
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from websearch_mcp.errors import BadArguments, Busy, ToolError
 from websearch_mcp.pages.page import Page
-from websearch_mcp.protocol.jsonrpc import RpcError, parse
 from websearch_mcp.tools.arguments import ToolArguments, Words, between
+from websearch_mcp.tools.fetch_page import read_page
 from websearch_mcp.tools.toolbox import MAX_IN_FLIGHT, Toolbox
-from websearch_mcp.transport.http import json_response, read_body, while_connected
+from websearch_mcp.transport.http import json_response, read_input, while_connected
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +65,7 @@ class OpenWebUI:
 
     async def search(self, request: Request) -> Response:
         """Answer with each page's best passages as its snippet, or with the engine's if `research` is off."""
-        asked = Search.read(await self._read_json(request), {})
+        asked = Search.read(await read_input(request, self._settings.request_timeout), {})
         if "research" not in self._toolbox.tools and "web_search" in self._toolbox.tools:
             call = self._toolbox.call("web_search", {"query": asked.query, "max_results": asked.count})
             text = "snippet"
@@ -79,7 +78,7 @@ class OpenWebUI:
 
     async def load(self, request: Request) -> Response:
         self._toolbox.find("fetch_page")  # With that tool off, no caller may choose what is read.
-        urls = read_urls(await self._read_json(request))
+        urls = read_urls(await read_input(request, self._settings.request_timeout))
         if self._loading + len(urls) > MAX_IN_FLIGHT:
             raise Busy(f"The server loads at most {MAX_IN_FLIGHT} pages at once. Try again in a few seconds.")
         self._loading += len(urls)
@@ -95,19 +94,12 @@ class OpenWebUI:
         """Return a page's document. That of a failure has no text, so the reason cannot be quoted as the page."""
         source = url if isinstance(url, str) else ""
         tool = self._toolbox.find("fetch_page")
-        seconds = min(self._settings.fetch_timeout, self._settings.request_timeout)
         try:
             arguments: Any = tool.arguments.read({"url": url}, tool.defaults(self._settings))
-            return as_document(source, await self._toolbox.context.reader.read(arguments.url, seconds))
+            return as_document(source, await read_page(arguments.url, self._toolbox.context))
         except ToolError as error:
             reason = self._settings.redact(str(error))
         except Exception:
             logger.exception("Loading a page failed")
             reason = "Loading failed because of a fault in this server, whose log says more."
         return {"page_content": "", "metadata": {"source": source, "error": reason}}
-
-    async def _read_json(self, request: Request) -> object:
-        try:
-            return parse(await read_body(request, self._settings.request_timeout) or b"{}")
-        except RpcError as error:
-            raise HTTPException(error.status, error.message) from None

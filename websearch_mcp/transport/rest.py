@@ -10,11 +10,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from websearch_mcp.errors import BadArguments, ToolError
-from websearch_mcp.protocol.jsonrpc import RpcError, parse
+from websearch_mcp.protocol.jsonrpc import parse
 from websearch_mcp.text import quoted
 from websearch_mcp.tools.arguments import normalise_key
 from websearch_mcp.tools.toolbox import Toolbox
-from websearch_mcp.transport.http import json_response, read_body, while_connected
+from websearch_mcp.transport.http import json_response, read_input, while_connected
 from websearch_mcp.transport.sse import EventStream
 
 # curl -d calls JSON a form too, so the body decides. No JSON starts like this.
@@ -36,16 +36,11 @@ def parse_form(body: bytes) -> Form:
     return Form({name: values[0] if len(values) == 1 else values for name, values in fields.items()})
 
 
-def rest_routes(toolbox: Toolbox) -> list[Route]:
-    async def read_input(request: Request) -> object:
-        try:
-            body = await read_body(request, toolbox.settings.request_timeout)
-            return parse_form(body) if FORM.match(body) else parse(body or b"{}")
-        except RpcError as error:
-            refusal = ToolError(error.message)
-            refusal.status = error.status
-            raise refusal from None
+def parse_form_or_json(body: bytes) -> object:
+    return parse_form(body) if FORM.match(body) else parse(body)
 
+
+def rest_routes(toolbox: Toolbox) -> list[Route]:
     async def call(name: str, given: object) -> Any:
         if isinstance(given, Form):
             # Ignoring a stray field would read url=https://site/?a=1&b=2 as another page.
@@ -59,12 +54,12 @@ def rest_routes(toolbox: Toolbox) -> list[Route]:
         return json_response({"tools": toolbox.describe("input_schema")})
 
     async def call_tool(request: Request) -> Response:
-        given = await read_input(request)
+        given = await read_input(request, toolbox.settings.request_timeout, parse_form_or_json)
         data = await while_connected(request, call(request.path_params["name"], given))
         return json_response(data)
 
     async def run_tool(request: Request) -> Response:
-        body = await read_input(request)
+        body = await read_input(request, toolbox.settings.request_timeout, parse_form_or_json)
         if isinstance(body, Form):
             body = {"tool": body.pop("tool", None), "input": body}
         if not isinstance(body, dict) or not isinstance(body.get("tool"), str):

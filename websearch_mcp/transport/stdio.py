@@ -69,6 +69,7 @@ async def serve_stdio(dispatcher: Dispatcher) -> None:
 
     try:
         async with aclosing(dispatcher.toolbox), asyncio.TaskGroup() as tasks:
+            dispatcher.toolbox.start()
             writer = tasks.create_task(write())
             await read()
             writer.cancel()

@@ -1,50 +1,128 @@
 """How each format is recognised, limited and read."""
 
+import csv
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import PurePosixPath
+from typing import NamedTuple, Self
+from urllib.parse import urlsplit
 
-from websearch_mcp.pages.page import Download, Page, Redirect
+from websearch_mcp.errors import UnsupportedFormat
+from websearch_mcp.pages.page import Download, Page, Redirect, site
 
+MEDIA = {"image": "an image", "video": "a video", "audio": "a sound file", "font": "a font"}
 TEXT_TYPE = re.compile(r"text/.*|application/(.*[-+])?(json|ndjson|xml|yaml|toml|javascript|csv|sh|sql|tex|markdown)")
-VAGUE_TYPE = re.compile(r"|.*(octet-stream|download|unknown|binary|pdf)")
+OFFICE_TYPE = re.compile(r".*(officedocument|opendocument|msword|ms-excel|ms-powerpoint|epub).*")
+OFFICE_SUFFIXES = {".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".epub"}
+OFFICE_ENTRY = re.compile(rb"\[Content_Types\]\.xml|mimetypeapplication/|_rels/|docProps/|word/|xl/|ppt/|META-INF/[cm]")
 BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+BOM = rb"(?:\xef\xbb\xbf)?\s*"
+HTML_START = re.compile(BOM + rb"(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html)\b", re.IGNORECASE | re.DOTALL)
 HTML_TAG = re.compile(rb"<(!doctype html|html|body)\b", re.IGNORECASE)
+FEED_START = re.compile(BOM + rb"(<\?[^>]*>\s*|<!--[^>]*>\s*)*<(rss\b|feed\b|rdf:RDF[^>]*purl\.org/rss)")
+VAGUE_SUFFIXES = {"", ".txt", ".dat", ".xls", ".php", ".aspx"}  # CSV is served under any of these.
+SEPARATORS = ",;\t|"
+
+
+class Sample(NamedTuple):
+    """What a format is recognised by."""
+
+    url: str
+    media: str
+    suffix: str
+    head: bytes
+
+    @classmethod
+    def of(cls, url: str, content_type: str, head: bytes) -> Self:
+        media = re.match(r"[\w.+-]{1,20}/[\w.+-]{1,80}", content_type.lower())
+        return cls(url, media[0] if media else "", PurePosixPath(urlsplit(url).path).suffix.lower(), head)
 
 
 @dataclass(frozen=True)
 class Format:
-    matches: Callable[[str, bytes], bool]  # Takes the media type and the first bytes.
+    matches: Callable[[Sample], bool]
     megabytes: int
-    module: str  # Has a function `read`, and is imported only in a worker.
+    module: str  # It has a function `read`, and is imported only in a worker.
 
     def read(self, download: Download) -> Page | Redirect:
         page: Page | Redirect = import_module(f"{__package__}.{self.module}").read(download)
         return page
 
 
-def is_pdf(media: str, head: bytes) -> bool:
-    return head.lstrip().startswith(b"%PDF-")
+def is_pdf(sample: Sample) -> bool:
+    is_expected = sample.media == "application/pdf" or sample.suffix == ".pdf"
+    return bool(re.match(BOM + b"%PDF-", sample.head)) or (is_expected and b"%PDF-" in sample.head[:1024])
 
 
-def is_html(media: str, head: bytes) -> bool:
-    if TEXT_TYPE.fullmatch(media):
-        return media in ("text/html", "application/xhtml+xml")
-    return bool(HTML_TAG.search(head)) and not BINARY.search(head)
+def is_document(sample: Sample) -> bool:
+    if sample.head.startswith(b"PK\x03\x04"):
+        is_expected = OFFICE_TYPE.fullmatch(sample.media) or sample.suffix in OFFICE_SUFFIXES
+        return bool(is_expected or OFFICE_ENTRY.search(sample.head))
+    return sample.head.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf"))  # Office before 2007, and RTF.
 
 
-def is_text(media: str, head: bytes) -> bool:
-    return bool(TEXT_TYPE.fullmatch(media)) or not BINARY.search(head)
+def is_feed(sample: Sample) -> bool:
+    return bool(FEED_START.match(sample.head))
 
 
-FORMATS = [Format(is_pdf, 30, "pdf"), Format(is_html, 10, "html.read"), Format(is_text, 10, "plain")]
+def is_html(sample: Sample) -> bool:
+    if sample.media in ("text/html", "application/xhtml+xml"):
+        return True
+    # A text file may be the source of a page, and an error page may be sent in place of a file.
+    if TEXT_TYPE.fullmatch(sample.media):
+        return "csv" in sample.media and bool(HTML_START.match(sample.head))
+    return bool(HTML_TAG.search(sample.head)) and not BINARY.search(sample.head)
 
 
-def may_be_readable(media: str) -> bool:
-    """Whether a body of this media type is worth downloading."""
-    return bool(TEXT_TYPE.fullmatch(media) or VAGUE_TYPE.fullmatch(media))
+def is_csv(sample: Sample) -> bool:
+    if sample.media.endswith(("csv", "separated-values")) or sample.suffix in (".csv", ".tsv"):
+        return True
+    if not is_text(sample) or sample.suffix not in VAGUE_SUFFIXES or "json" in sample.media:
+        return False
+    lines = [line for line in sample.head.decode("latin-1").splitlines()[:12] if line.strip()]
+    lines = lines[:-1] if len(lines) > 3 else lines  # The last may be cut.
+    for separator in SEPARATORS if len(lines) > 2 else "":
+        rows = list(csv.reader(lines, delimiter=separator))
+        # Prose has a space after its commas, and code has nothing before its tabs or after its semicolons.
+        has_header = all(cell and not cell[0].isspace() and cell[0] not in "[{" for cell in rows[0])
+        if has_header and len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows):
+            return True
+    return False
 
 
-def choose_format(media: str, head: bytes) -> Format | None:
-    return next((each for each in FORMATS if each.matches(media, head)), None)
+def is_text(sample: Sample) -> bool:
+    return bool(TEXT_TYPE.fullmatch(sample.media)) or not BINARY.search(sample.head)
+
+
+HTML = Format(is_html, 10, "html.read")
+# The first that matches is used.
+FORMATS = [
+    Format(is_pdf, 30, "pdf.read"),
+    Format(is_document, 30, "document"),
+    Format(is_feed, 10, "feed"),
+    HTML,
+    Format(is_csv, 10, "csv"),
+    Format(is_text, 10, "plain"),
+]
+
+
+def unsupported(sample: Sample) -> UnsupportedFormat:
+    is_archive = re.search("zip|tar|compressed", sample.media)
+    what = MEDIA.get(sample.media.split("/")[0], "an archive" if is_archive else "a file")
+    cause = f"sent {what} ({sample.media or 'of no stated type'}), which has no text to read"
+    return UnsupportedFormat(site(sample.url), cause)
+
+
+def refuse_unreadable(sample: Sample) -> None:
+    """Raise if the media type alone shows that the body is not worth downloading."""
+    if sample.media.split("/")[0] in MEDIA:
+        raise unsupported(sample)
+
+
+def choose_format(sample: Sample) -> Format:
+    for each in FORMATS:
+        if each.matches(sample):
+            return each
+    raise unsupported(sample)

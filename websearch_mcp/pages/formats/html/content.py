@@ -1,176 +1,185 @@
-"""Which of a page's blocks are its main content.
-
-trafilatura is good at articles, but loses posts, cards and specifications, and its Markdown loses table cells. So it
-only votes on our blocks, and the page's own structure has the last word.
-"""
+"""Marks which of a page's blocks are its main content. Nothing is removed, and repetition counts for nothing."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import lru_cache
 
-import trafilatura
+from websearch_mcp.pages.formats.html import furniture
+from websearch_mcp.pages.formats.html.blocks import Box, PageKind
+from websearch_mcp.pages.formats.html.furniture import names
+from websearch_mcp.pages.formats.html.marks import Marks, Tally, clickable, length, prose
+from websearch_mcp.pages.formats.html.threads import keep_posts
 
-from websearch_mcp.pages.formats.html.blocks import HEADINGS, Block, Element
-
-LABEL, PROSE = 30, 80  # Blocks shorter than the first are labels, and those longer than the second are running text.
-THIN_ARTICLE, LONG_ARTICLE = 600, 2000
-# trafilatura's time grows faster than the page, and a page this large is mostly content anyway.
-MOST_ELEMENTS, MOST_BLOCKS = 12_000, 2_500
-
-CHROME_TAGS = {"nav", "footer", "aside", "dialog", "fieldset"}
-CHROME_ROLES = {"navigation", "contentinfo", "complementary", "dialog", "alertdialog", "banner", "menu", "search"}
-CONSENT_NAMES = {"cookie", "cookies", "consent", "gdpr"}
-CHROME_NAMES = CONSENT_NAMES | set(
-    "nav navbar navigation menu megamenu breadcrumb breadcrumbs pagination toc footer sidebar modal popup drawer "
-    "minicart newsletter subscribe login signup related similar recommended recommendations upsell trending sponsored "
-    "advertisement share sharing filter filters facet facets signature overlay reviews".split()
-)
-NOTE_NAMES = {"note", "warning", "tip", "caution", "admonition", "callout", "footnote"}
-POST_NAMES = {"post", "message", "comment", "answer", "reply"}
-ANSWER_NAMES = {"answer", "answers"}
-# Such classes as has-sidebar, tag-cookies and md:backdrop-filter say nothing of what the element is.
-IDLE_CLASS = re.compile(r"(?<!\S)(?:(?:has|with|no|is|tag|category|backdrop)[-_]|[^\s:\[]*[:\[])\S*")
+BUY = re.compile(r"\W*add to (cart|bag|basket).{0,20}", re.IGNORECASE)
+LONG_TEXT = 1000
+POST_NAMES = frozenset("post message comment answer reply".split())
+TEXT_TAGS = {"p", "ul", "ol", "dl", "pre", "table", "tbody", "tr", "blockquote"}
 
 
-def squash(text: str) -> str:
-    return re.sub(r"^\W*\d+\. |[\W_]+", "", text).lower()
+def mark_main(marks: Marks, kind: PageKind) -> None:
+    if kind == "other":
+        kind = guess_kind(marks)
+    suspects = furniture.find_suspects(marks, kind)
+    for box in suspects:
+        marks.unmark(box.start, box.end)
+    if not (kind == "thread" and keep_posts(marks)):
+        keep_frame(marks, suspects, kind)
+    furniture.unmark_forms(marks)
+    furniture.unmark_small_screen_versions(marks)
+    for box in marks.outermost(lambda box: furniture.is_caption(marks, box) or furniture.is_for_screen_readers(box)):
+        marks.unmark(box.start, box.end)
+    for number, block in enumerate(marks.blocks):
+        if furniture.is_action(block) or (block.is_control and not labels_next(marks, number)):
+            marks.main[number] = False
+    mark_footnotes(marks)
+    unmark_empty_headings(marks)
 
 
-@lru_cache(4096)
-def label_words(label: str) -> frozenset[str]:
-    return frozenset(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", IDLE_CLASS.sub("", label)).lower()))
+def guess_kind(marks: Marks) -> PageKind:
+    """Tell the kind of a page that does not state it."""
+    buttons = [block for block in marks.blocks if not block.hidden and BUY.fullmatch(block.plain)]
+    if 0 < len(buttons) < 3 and marks.title is not None:
+        return "product"
+    comments = marks.outermost(lambda box: bool(names(box) & {"comment", "comments"}) and box.tag != "body")
+    posts = [box for box in marks.boxes if re.fullmatch(r"\w+\.(post|message|reply)", box.kind)]
+    # The posts on the front page of a blog have headings.
+    posts = [box for box in posts if not any(block.level for block in marks.blocks[box.start : box.end])]
+    said = max(sum(map(marks.prose, comments)), sum(map(marks.prose, posts)) if len(posts) > 2 else 0)
+    return "thread" if said > marks.prose.total * 0.4 else "other"
 
 
-def names(element: Element) -> frozenset[str]:
-    """The words of its class and id. Manuals make ids from headings, and a section on cookies is no cookie notice."""
-    from_heading = element.tag in (*HEADINGS, "section", "dt") or "section" in element.get("class", "").split()
-    return label_words(f"{element.get('class', '')} {'' if from_heading else element.get('id', '')}"[:500])
+def labels_next(marks: Marks, number: int) -> bool:
+    """Whether a button is the label of the text after it, as in a list of questions."""
+    block, following = marks.blocks[number], marks.blocks[number + 1 : number + 2]
+    if block.level or block.plain.endswith("?") or "aria-expanded" in block.box.attributes:
+        return True
+    return bool(following) and marks.main[number + 1] and len(block.plain) < 120 and following[0].unlinked > 30
 
 
-def prose(block: Block) -> int:
-    return block.unlinked if len(block.plain) > PROSE else 0
+def keep_frame(marks: Marks, suspects: list[Box], kind: PageKind) -> None:
+    """Leave only the box that holds the content marked, with the title and without lists of other pages."""
+    cards = furniture.find_cards(marks)
+    if kind == "product" and is_catalogue(marks, cards):
+        kind = "other"
+    with_cards = list(marks.main)
+    for card in cards:
+        marks.unmark(card.start, card.end)
+    text, everything = marks.tally(prose), marks.tally(length)
+    first_card = next(
+        (card.start for card in cards if with_cards[card.start] and card.start > (marks.title or 0)), len(with_cards)
+    )
+    # A listing has its cards first, and perhaps a long text below them.
+    is_article = text.between(0, first_card) > LONG_TEXT and text.total > everything.total * 0.4
+    if kind != "product":
+        marks.main = with_cards
+    frame = find_frame(marks, text if is_article else marks.tally(length), 0.8 if is_article else 0.9)
+
+    words = marks.tally(lambda block: 0 if block.level or block.is_control else block.unlinked)
+    for box in suspects:
+        is_amid = words.between(frame.start, box.start) > 0 and words.between(box.end, frame.end) > 0
+        is_inside = frame.start <= box.start < frame.end
+        under_heading = follows_heading(marks, box)
+        is_content = (is_amid or under_heading) and furniture.reads_like_content(marks, box, under_heading)
+        if is_inside and (is_content or furniture.is_note(box)):
+            marks.mark(box.start, box.end)
+    unmark_outside(marks, frame)
+    furniture.unmark_announced(marks, is_product=kind == "product")
+    if is_article or kind == "product":
+        for box in marks.outermost(lambda box: furniture.is_link_list(marks, box)):
+            marks.unmark(box.start, box.end)
 
 
-def totals(
-    blocks: Iterable[Block], measure: Callable[[Block], int] = lambda block: len(block.plain)
-) -> Counter[Element]:
-    """For each element, the sum over the blocks inside it."""
-    sums: Counter[Element] = Counter()
-    for block in blocks:
-        amount = measure(block)
-        for element in block.path:
-            sums[element] += amount
-    return sums
+def is_catalogue(marks: Marks, cards: list[Box]) -> bool:
+    """Whether a page that describes a product is a list of them: its first price stands in a card."""
+    prices = (
+        n
+        for n in range(marks.title or 0, len(marks.blocks))
+        if marks.main[n] and furniture.PRICE.search(marks.blocks[n].plain)
+    )
+    first = next(prices, -1)
+    return len(cards) > 5 and any(card.start <= first < card.end for card in cards)
 
 
-def shown(blocks: list[Block]) -> list[Block]:
-    """Hidden text counts only on a page that shows next to nothing else, where scripts would reveal it."""
-    visible = [block for block in blocks if not block.place.hidden]
-    hidden = [block for block in blocks if block.place.hidden and "javascript" not in block.plain[:200].lower()]
-    seen, unseen = sum(map(prose, visible)), sum(map(prose, hidden))
-    bare = sum(block.unlinked for block in visible if block.kind != "heading") < LABEL
-    revealed = set(hidden) if bare or (seen < 300 and unseen > 5 * seen + 200) else set()
-    return [block for block in blocks if not block.place.hidden or block in revealed]
+def follows_heading(marks: Marks, box: Box) -> bool:
+    before = box.start - 1
+    is_under_heading = before >= 0 and marks.main[before] and marks.blocks[before].level > 0
+    return is_under_heading and not furniture.ASIDE_HEADING.fullmatch(marks.blocks[before].words)
 
 
-def without_chrome(root: Element, blocks: list[Block]) -> list[Block]:
-    text = totals(blocks, prose)
-    around_title = next((block.path for block in blocks if block.path[0].tag == "h1"), ())
-
-    def is_chrome(element: Element) -> bool:
-        called = frozenset() if element in around_title else names(element)
-        # Whatever it is called, a part that holds most of the text is the content; but consent notices are long.
-        most = text[root] * (0.95 if called & CONSENT_NAMES else 0.6)
-        if element.tag in ("html", "body", "main") or text[element] > most or called & NOTE_NAMES:
-            return False
-        if element.tag == "header" and element not in around_title:
-            return not element.xpath("ancestor::article | ancestor::main | ancestor::section")
-        if element.tag == "button":  # One that opens an answer holds the question.
-            return "?" not in element.text_content()
-        return element.tag in CHROME_TAGS or element.get("role") in CHROME_ROLES or bool(called & CHROME_NAMES)
-
-    chrome = set(filter(is_chrome, text))
-    return [block for block in blocks if chrome.isdisjoint(block.path)] or blocks
+def unmark_empty_headings(marks: Marks) -> None:
+    """Unmark each heading that had text under it, none of which is main content."""
+    had_text = has_main = False
+    below = 0  # The level of the next heading that stays.
+    for number in reversed(range(len(marks.blocks))):
+        block = marks.blocks[number]
+        if not block.level:
+            had_text |= marks.visible[number]
+            has_main |= marks.main[number]
+        elif marks.main[number]:
+            if had_text and not (has_main or block.links or below > block.level or number == marks.title):
+                marks.main[number] = False
+            else:
+                below = block.level
+            had_text = has_main = False
 
 
-class Vote:
-    """What trafilatura takes for the article."""
-
-    def __init__(self, root: Element, blocks: list[Block]) -> None:
-        small = len(blocks) < MOST_BLOCKS and root.xpath("count(//*)") < MOST_ELEMENTS
-        text = trafilatura.extract(root, favor_recall=True, include_comments=False) if small else None
-        lines = [squash(line) for line in (text or "").split("\n")]
-        self._lines, self._text = Counter(filter(None, lines)), "".join(lines)
-
-    def times(self, block: Block) -> int:
-        text = squash(block.plain)
-        return self._lines[text] or (len(text) >= 25 and (text[:40] in self._text or text[-40:] in self._text))
-
-
-def without_copies(blocks: list[Block], vote: Vote) -> list[Block]:
-    """Pages say things again for another screen size, in a quotation, or under every post."""
-    kept = []
-    everywhere, so_far = Counter(block.plain for block in blocks), Counter[str]()
-    follows_copy = False
-    for block in blocks:
-        so_far[block.plain] += 1
-        is_copy, is_label = so_far[block.plain] > 1, len(block.plain) < LABEL
-        # Two products may well cost the same, and two chapters may both have an "Example".
-        meant = block.kind == "code" or (is_label and not follows_copy and re.search(r"\d|^#", block.plain))
-        refrain = (is_label or everywhere[block.plain] > 2) and vote.times(block) >= so_far[block.plain]
-        if not is_copy or meant or refrain:
-            kept.append(block)
-        follows_copy = is_copy
-    return kept
+def find_frame(marks: Marks, measure: Tally, share: float) -> Box:
+    """Go down the tree while one child has this share of its parent's text, or is declared to be the content."""
+    frame = marks.boxes[0]
+    while frame.children:
+        declared = [child for child in frame.children if holds_declared(marks, child, measure)]
+        best = declared[0] if declared else max(frame.children, key=measure)
+        is_enough = declared or measure(best) >= max(measure(frame) * share, measure.total * 0.5, 1)
+        if not is_enough or has_equals(marks, frame, best):
+            break
+        frame = best
+    return frame
 
 
-def more_posts(blocks: list[Block], in_article: Counter[Element]) -> set[Element]:
-    """The answers to a question, and the posts that stand beside a post of the article."""
-    length, unlinked = totals(blocks), totals(blocks, lambda block: block.unlinked)
-
-    def shape(element: Element) -> object:
-        return element.getparent(), element.tag, element.tag == "article" or element.get("class", "").split(" ")[0]
-
-    posts = [element for element in length if element.tag == "article" or names(element) & (POST_NAMES | ANSWER_NAMES)]
-    shapes = {shape(post) for post in posts if in_article[post] > max(length[post] / 2, 100)}
-    return {
-        post
-        for post in posts
-        if (shape(post) in shapes and in_article[post] < length[post] / 2) or names(post) & ANSWER_NAMES
-        if unlinked[post] > length[post] * 0.6
-    }
+def holds_declared(marks: Marks, box: Box, measure: Tally) -> bool:
+    """Whether a box is or holds a <main> or <article> with the title and a fair part of the text."""
+    inner = marks.blocks[marks.title].box if marks.title is not None and marks.has_title(box) else None
+    while inner and inner is not box.parent:
+        if inner.tag == "article" and measure(inner) > max(LONG_TEXT, measure.total * 0.25):
+            return True
+        if "main" in (inner.tag, inner.attributes.get("role")) and measure(inner) > measure.total * 0.4:
+            return True
+        inner = inner.parent
+    return False
 
 
-def is_caption(block: Block) -> bool:
-    return any(element.tag == "figcaption" or names(element) & {"caption", "credit"} for element in block.path[:2])
+def has_equals(marks: Marks, frame: Box, child: Box) -> bool:
+    """Whether a child's siblings are content too: further paragraphs, sections or posts."""
+    if not child.children or (child.tag in TEXT_TAGS and frame.tag not in ("table", "tbody")):
+        return True
+    for other in frame.children:
+        if other is child or not any(marks.main[other.start : other.end]) or marks.link_share(other) > 0.5:
+            continue
+        is_post = other.kind == child.kind and (child.tag in ("article", "section") or names(child) & POST_NAMES)
+        is_text = other.tag in TEXT_TAGS and frame.tag not in ("body", "table", "tbody") and marks.length(other) > 20
+        if is_post or is_text or names(other) & {"answer", "answers", "ingredients"}:
+            return True
+    return False
 
 
-def choose_main(root: Element, everything: list[Block]) -> set[Block]:
-    vote = Vote(root, everything)
-    blocks = without_copies(without_chrome(root, shown(everything)), vote)
-    article = [block for block in blocks if vote.times(block)]
-    length, in_article = totals(blocks), totals(article)
-    # Beside a long article, a wall of links is teasers. Beside a short one, it is what the page is for.
-    others = sum(block.unlinked for block in blocks) if sum(map(prose, article)) > LONG_ARTICLE else length[root]
-    if in_article[root] < max(THIN_ARTICLE, others / 3):
-        # Not an article, then, but a listing, a product or a thread.
-        mains = [
-            part for part in length if "main" in (part.tag, part.get("role")) and length[part] > length[root] * 0.3
-        ]
-        frame = min(mains, key=length.__getitem__, default=root)
-        rest = [block for block in blocks if frame in block.path]
-    else:
-        # Whatever stands in the midst of the article belongs to it.
-        frames = [part for part in length if in_article[part] >= in_article[root] * 0.85]
-        frame, posts = min(frames, key=length.__getitem__), more_posts(blocks, in_article)
-        midst = blocks[blocks.index(article[0]) : blocks.index(article[-1])]
-        rest = [block for block in midst if frame in block.path]
-        rest += [
-            block
-            for block in blocks
-            if frame in block.path and block.kind in ("code", "table") and block.unlinked > block.linked
-        ]
-        rest += [block for block in blocks if not posts.isdisjoint(block.path)]
-    added = [block for block in set(rest).difference(article) if squash(block.plain) and not is_caption(block)]
-    return {*article, *added} or set(blocks)
+def unmark_outside(marks: Marks, frame: Box) -> None:
+    """Unmark what is outside the frame, except the title and the text between it and the frame."""
+    start = frame.start
+    if marks.title is not None and marks.title < frame.start:
+        start = marks.title
+        for number in range(start + 1, frame.start):
+            if clickable(marks.blocks[number]) > len(marks.blocks[number].plain) / 2:
+                marks.main[number] = False
+    elif marks.title is not None and marks.has_title(frame):
+        text = marks.tally(prose)
+        above = text.between(start, marks.title)
+        if not above or (frame.tag in ("html", "body") and above < text.total * 0.15):
+            start = marks.title
+    marks.unmark(0, start)
+    marks.unmark(frame.end, len(marks.blocks))
+
+
+def mark_footnotes(marks: Marks) -> None:
+    """Mark the blocks that the main content's footnote marks lead to, wherever they stand."""
+    cited = {name for block, is_main in zip(marks.blocks, marks.main, strict=True) if is_main for name in block.notes}
+    for number, block in enumerate(marks.blocks) if cited else ():
+        if not cited.isdisjoint(block.ids):
+            marks.mark(number, number + 1)

@@ -1,0 +1,108 @@
+"""Drives a browser through Playwright, in a worker. Each page gets a new browser with an empty profile."""
+
+import asyncio
+import os
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from playwright.async_api import Browser, Error, Page, Request, async_playwright
+
+from websearch_mcp.errors import RemoteError, TimedOut, Unreadable
+from websearch_mcp.pages.address import Policy
+from websearch_mcp.pages.browser.gateway import Gateway
+from websearch_mcp.pages.download import explain_status
+from websearch_mcp.pages.page import Download, site
+from websearch_mcp.text import counted
+
+FLAGS = [
+    "--blink-settings=imagesEnabled=false",
+    "--autoplay-policy=user-gesture-required",
+    "--js-flags=--max-old-space-size=512",
+    # These close the ways around the gateway: loopback, DNS, and UDP.
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+]
+MAX_CHARACTERS = 10_000_000
+STEADY_SECONDS = 0.5
+EMPTY_SECONDS = 3  # How long a page that has stopped loading may still take to show some text.
+
+
+class Navigation:
+    """Records the last address that a page went to, and its status, which is 0 until it answers."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self.url, self.status = "", 0
+        page.on("request", lambda request: self._record(request, 0))
+        page.on("response", lambda response: self._record(response.request, response.status))
+
+    def _record(self, request: Request, status: int) -> None:
+        if request.is_navigation_request() and request.frame == self._page.main_frame:
+            self.url, self.status = request.url, status
+
+
+def explain_failure(url: str, status: int, gateway: Gateway) -> Exception:
+    if refusal := gateway.failures.get(urlsplit(url).hostname or ""):
+        return refusal
+    if status:
+        return explain_status(site(url), status, {})
+    return RemoteError(site(url), "could not be shown in the browser", "try another source")
+
+
+async def wait_for_text(page: Page) -> None:
+    """Wait until no request is open and the text has stopped changing."""
+    await page.wait_for_load_state("networkidle", timeout=0)
+    before, waited = -1, 0.0
+    while True:
+        with suppress(Error):  # The page may be moving to another address.
+            length = await page.evaluate("document.body.innerText.length")
+            if length == before and (length > 200 or waited > EMPTY_SECONDS):
+                return
+            before = length
+        await asyncio.sleep(STEADY_SECONDS)
+        waited += STEADY_SECONDS
+
+
+async def load(browser: Browser, gateway: Gateway, user_agent: str, url: str, seconds: float) -> Download:
+    context = await browser.new_context(user_agent=user_agent, accept_downloads=False, service_workers="block")
+    page = await context.new_page()
+    context.on("page", lambda popup: popup.close())
+    navigation = Navigation(page)
+    try:
+        async with asyncio.timeout(seconds):
+            # A page that keeps polling never comes to rest, so what it shows by then is taken.
+            with suppress(TimeoutError, Error):
+                async with asyncio.timeout(seconds * 0.8):
+                    await page.goto(url, wait_until="domcontentloaded", timeout=0)
+                    await wait_for_text(page)
+            html = await page.content()
+    except TimeoutError:
+        cause = f"timed out after {counted(seconds, 'second')} in the browser"
+        raise TimedOut(site(url), cause, "try another source") from None
+    if not 200 <= navigation.status < 300:
+        raise explain_failure(navigation.url or url, navigation.status, gateway)
+    if len(html) > MAX_CHARACTERS:
+        raise Unreadable(site(url), "sent a page that is too large (over 10 MB)")
+    return Download(page.url, "text/html; charset=utf-8", html.encode(errors="replace"))
+
+
+async def render(program: str, policy: Policy, user_agent: str, url: str, seconds: float) -> Download:
+    gateway = Gateway(policy)
+    server = await asyncio.start_server(gateway.serve, "127.0.0.1", 0)
+    proxy = f"--proxy-server=http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium's sandbox does not start as root.
+    try:
+        async with async_playwright() as playwright:
+            flags = [proxy, f"--user-agent={user_agent}", *FLAGS]
+            browser = await playwright.chromium.launch(
+                executable_path=program, args=flags, chromium_sandbox=not is_root
+            )
+            try:
+                return await load(browser, gateway, user_agent, url, seconds)
+            finally:
+                await browser.close()
+    finally:
+        server.close()

@@ -1,0 +1,58 @@
+"""Reads RSS and Atom, as dated items with links: https://feedparser.readthedocs.io/"""
+
+import io
+from datetime import date
+from html import escape
+from typing import Any
+
+import feedparser
+from selectolax.lexbor import LexborHTMLParser
+
+from websearch_mcp.errors import Unreadable
+from websearch_mcp.pages.formats.html.writer import write_fragment
+from websearch_mcp.pages.page import Download, Page, dated, site
+from websearch_mcp.passages import Section
+from websearch_mcp.text import clip, inert, link, one_line, without_links
+
+LONGEST_SUMMARY = 400
+
+
+def as_html(detail: Any) -> str:
+    value = str(detail.get("value", "")) if detail else ""
+    return escape(value) if detail and detail.get("type") == "text/plain" else value
+
+
+def as_line(detail: Any) -> str:
+    return one_line(LexborHTMLParser(as_html(detail)).text())
+
+
+def day_of(item: Any) -> date | None:
+    parts = next((item[name] for name in ("published_parsed", "updated_parsed") if item.get(name)), None)
+    return date(*parts[:3]) if parts else None
+
+
+def write_item(url: str, item: Any) -> list[Section]:
+    """Write an item with its summary. A longer text follows as a section that only a query finds."""
+    title, address = clip(as_line(item.get("title_detail")), 200) or "Untitled", item.get("link", "")
+    heading = f"## {link(title, address) if address.startswith(('http://', 'https://')) else inert(title)}"
+    about = inert(", ".join(filter(None, [str(day_of(item) or ""), one_line(item.get("author", ""))])))
+    details = [item.get("summary_detail"), *item.get("content", [])]
+    texts = [text for detail in details if (text := write_fragment(url, as_html(detail)))]
+    line = one_line(without_links(texts[0])) if texts else ""
+    summary = inert(clip(line, LONGEST_SUMMARY)).lstrip("#`~| ")
+    shown = Section("\n".join(filter(None, [heading, about, summary])))
+    has_more = len(texts) > 1 or len(line) > LONGEST_SUMMARY
+    return [shown, Section(texts[-1], False, (f"## {inert(title)}",))] if has_more else [shown]
+
+
+def read(download: Download) -> Page:
+    headers = {"content-type": download.content_type, "content-location": download.url}
+    # Given a string or bytes, feedparser would take it for an address or a file name.
+    feed = feedparser.parse(
+        io.BytesIO(download.body), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
+    )
+    if not feed.entries:
+        raise Unreadable(site(download.url), "sent a feed with no items", "try another source")
+    sections = [section for item in feed.entries for section in write_item(download.url, item)]
+    newest = max(filter(None, map(day_of, feed.entries)), default=None)
+    return Page(download.url, as_line(feed.feed.get("title_detail")), dated(None, newest), sections)

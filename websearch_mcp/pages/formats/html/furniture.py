@@ -1,0 +1,236 @@
+"""Finds the parts of a page that surround its content: menus, banners, comments, teasers and buttons."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+from websearch_mcp.pages.formats.html.blocks import Block, Box, PageKind
+from websearch_mcp.pages.formats.html.marks import Marks, clickable, prose
+
+TAGS = {"nav", "footer", "aside", "dialog", "search"}
+ROLES = {"navigation", "contentinfo", "complementary", "dialog", "alertdialog", "banner", "menu", "menubar", "search"}
+CONSENT_NAMES = frozenset("cookie cookies consent gdpr onetrust".split())
+COMMENT_NAMES = frozenset("comment comments commentlist disqus respond reviews".split())
+SHOP_NAMES = frozenset(
+    """review swatch swatches selector picker quantity wishlist usp afterpay klarna paypal payment shipping
+    delivery""".split()
+)
+OVERLAY_NAMES = frozenset("modal popup popover drawer overlay fixed".split())
+NOTE_NAMES = frozenset("note warning tip caution admonition callout footnote footnotes endnotes sidenote".split())
+NAMES = CONSENT_NAMES | frozenset(
+    """nav navbar navigation menu megamenu submenu breadcrumb breadcrumbs pagination pager toc footer sidebar modal
+    popup popover drawer minicart newsletter subscribe login signup related similar recommended recommendations upsell
+    trending sponsored advertisement advert ad ads promo share sharing social filter filters facet facets signature
+    overlay tags bio toolbar announcement dropdown tooltip sort rail crumbs subnav fixed""".split()
+)
+# Such classes as has-sidebar, tag-cookies and md:backdrop-filter say nothing of what the element is.
+IDLE_CLASS = re.compile(r"(?<!\S)(?:(?:has|with|no|is|tag|category|backdrop)[-_]|[^\s:\[]*[:\[])\S*")
+ASIDE_HEADING = re.compile(
+    r"\W*((related|similar|recommended|popular|trending)\b.{0,25}|(latest|recent|more|other|top) (posts|stories|news"
+    r"|articles|topics|products)\b.*|more from\b.*|you (may|might) (also )?(like|be interested|enjoy).*"
+    r"|read (more|next|also)|(customers|people) (also|who).*|recently viewed.*|most (read|popular|viewed)"
+    r"|share( this.*)?|up next|frequently bought.*|about the author|leave a (reply|comment).*)\W*",
+    re.IGNORECASE,
+)
+SHOP_HEADING = re.compile(
+    r"\W*((customer |user |ratings (&|and) )?reviews\b.{0,40}|((free )?(shipping|delivery|returns?)\W*(and )?){1,3}"
+    r"(policy|info\w*)?|size (guide|chart)|notify me.*)",
+    re.IGNORECASE,
+)
+PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?([$€£¥₹]|kr|zł|USD|EUR|GBP|CHF)")
+ACTION = re.compile(
+    r"\W*(add to \w+( list)?|buy (it )?now|quick ?(view|shop|add)|(read|learn|see|show|view|load) (more|all|less)"
+    r"|compare|shop( \w+)?|share|tweet|pin it|e-?mail|print|save|like|reply|quote|report|follow|subscribe"
+    r"|(sign|log) ?(in|up)|back to top|skip to .*|click to expand|edit( source)?|close|next|prev(ious)?|get started"
+    r"|copy( link)?|facebook|twitter|linkedin)\W*",
+    re.IGNORECASE,
+)
+DOWNLOAD = re.compile(
+    r"\.(pdf|zip|gz|xz|docx?|xlsx?|pptx?|csv|epub|exe|dmg|msi|deb|rpm|whl|iso)(\?|#|$)", re.IGNORECASE
+)
+SCREEN_READERS = re.compile(r"(?<!\S)(sr-only|visually-?hidden|screen-reader-text)(?!\S)")
+MOST_OF_THE_TEXT = 0.6
+LONGEST_CARD = 700
+
+
+@lru_cache(4096)
+def label_words(label: str) -> frozenset[str]:
+    return frozenset(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", IDLE_CLASS.sub("", label)).lower()))
+
+
+def names(box: Box) -> frozenset[str]:
+    """Return the words of a box's class and id, and of its tag if that is the page's own."""
+    classes, name = box.attributes.get("class") or "", box.attributes.get("id") or ""
+    # Manuals make ids from headings, and a section about cookies is no cookie notice.
+    if box.tag in ("h1", "h2", "h3", "h4", "h5", "h6", "section", "dt") or "section" in classes.split():
+        name = name if name in COMMENT_NAMES else ""
+    return label_words(f"{classes} {name} {box.tag if '-' in box.tag else ''}"[:500])
+
+
+def is_landmark(box: Box) -> bool:
+    """Whether a box's tag or role says that it is not the content."""
+    if box.tag == "header":
+        around = box.parent
+        while around and around.tag not in ("article", "main", "section", "li"):
+            around = around.parent
+        return around is None
+    return box.tag in TAGS or box.attributes.get("role") in ROLES or box.attributes.get("aria-modal") == "true"
+
+
+def find_suspects(marks: Marks, kind: PageKind) -> list[Box]:
+    """List the boxes whose tag, role or name says that they are not content, unless they hold most of the text."""
+    suspect_names = NAMES | {"thread": frozenset(), "product": COMMENT_NAMES | SHOP_NAMES}.get(kind, COMMENT_NAMES)
+    opening = marks.title or 0
+
+    def is_suspect(box: Box) -> bool:
+        called = names(box) & suspect_names
+        if box.tag in ("body", "main") or not (called or is_landmark(box)):
+            return False
+        if marks.has_title(box):
+            return False
+        if called & CONSENT_NAMES and box.controls:
+            return True
+        # Consent notices are long, and so are the comments or the footer that follow a short text.
+        follows_text = marks.prose.between(min(opening, box.start), box.start) > 300
+        may_be_long = called & CONSENT_NAMES or (follows_text and (called & COMMENT_NAMES or box.tag == "footer"))
+        return marks.prose(box) <= marks.prose.total * (0.97 if may_be_long else MOST_OF_THE_TEXT)
+
+    suspects = marks.outermost(is_suspect)
+    # Many boxes of one name that together hold most of the text, such as the reviews of a list of reviews, are content.
+    by_name: Counter[str] = Counter()
+    for box in suspects:
+        by_name.update(dict.fromkeys(names(box) & suspect_names, marks.prose(box)))
+    rest = marks.prose.total - sum(map(marks.prose, suspects))
+    outvoted = {name for name, amount in by_name.items() if amount > 3 * rest and name not in CONSENT_NAMES}
+    if outvoted and len([box for box in suspects if names(box) & outvoted and marks.prose(box)]) > 2:
+        suspect_names -= outvoted
+        return marks.outermost(is_suspect)
+    return suspects
+
+
+def reads_like_content(marks: Marks, box: Box, under_heading: bool) -> bool:
+    """Whether nothing but its name or tag speaks against a box."""
+    called = names(box)
+    if "social" in called and marks.blocks[box.start].plain.startswith("> "):  # A quoted post.
+        return True
+    if marks.link_share(box) > 0.2 or called & (COMMENT_NAMES | SHOP_NAMES | {"signature", "tooltip"}):
+        return False
+    # What opens over the page when its heading is clicked has a button to close it.
+    is_overlay = called & OVERLAY_NAMES or "dialog" in f"{box.tag} {box.attributes.get('role')}"
+    if (is_overlay and not under_heading) or box.controls > marks.prose(box) // 400 + under_heading:
+        return False
+    # A banner tends to say what it is: "Advertisement", "We use cookies", "Get our newsletter".
+    text = marks.text(box.start, box.end).lower()
+    return marks.length(box) > 400 or not any(
+        name[:6] in text for name in called & NAMES if len(name) > 4 or name == "ad" == text[:2]
+    )
+
+
+def is_note(box: Box) -> bool:
+    return bool(names(box) & NOTE_NAMES) or "note" in (box.attributes.get("role") or "")
+
+
+def is_for_screen_readers(box: Box) -> bool:
+    return bool(SCREEN_READERS.search(box.attributes.get("class") or ""))
+
+
+def is_caption(marks: Marks, box: Box) -> bool:
+    """Whether a box is the caption or credit of a picture. That of a table or of code is content."""
+    if box.tag == "caption" or not (box.tag == "figcaption" or names(box) & {"caption", "credit"}):
+        return False
+    around = box.parent or box
+    beside = marks.blocks[max(around.start, box.start - 1) : min(around.end, box.end + 1)]
+    return marks.length(box) < 400 and not any(block.kind in ("code", "table") for block in beside)
+
+
+def leads_elsewhere(block: Block) -> bool:
+    return block.linked > len(block.words) * 0.8 and not block.links[0][1].startswith("#")
+
+
+def find_cards(marks: Marks) -> list[Box]:
+    """List the boxes that stand beside others like them, each with a link to another page and little else."""
+
+    def is_card(box: Box) -> bool:
+        if marks.length(box) > LONGEST_CARD or not 1 < box.end - box.start < 40 or marks.has_title(box):
+            return False
+        blocks = marks.blocks[box.start : box.end]
+        return any(leads_elsewhere(block) and (block.level or block.linked > 15) for block in blocks)
+
+    cards: list[Box] = []
+    for box in marks.boxes:
+        if len(box.children) > 1:
+            alike = Counter(child.kind for child in box.children)
+            found = [child for child in box.children if alike[child.kind] > 1 and is_card(child)]
+            cards += found if len(found) > 1 and len(found) * 2 > alike[found[0].kind] else []
+    return cards
+
+
+def end_of_part(marks: Marks, heading: int) -> int:
+    """Return where the part that a heading or a label opens ends."""
+    block = marks.blocks[heading]
+    box = block.box
+    while box.parent and box.end - heading < (2 if block.level else 3):
+        box = box.parent
+    ends = (n for n in range(heading + 1, box.end) if 0 < marks.blocks[n].level <= block.level)
+    return next(ends, box.end)
+
+
+def unmark_announced(marks: Marks, is_product: bool) -> None:
+    """Unmark the parts whose heading announces links to other pages, or a shop's reviews and terms."""
+    text = marks.tally(prose)
+    for number, block in enumerate(marks.blocks):
+        if not marks.main[number] or len(block.plain) > 60 or number == marks.title:
+            continue
+        if is_product and not block.links and block.kind != "item" and SHOP_HEADING.fullmatch(block.words):
+            end = end_of_part(marks, number)
+            if (block.level or end - number < 15) and not number < (marks.title or 0) < end:
+                marks.unmark(number, end)
+        elif ASIDE_HEADING.fullmatch(block.words) and not block.is_control and not block.links:
+            end = end_of_part(marks, number)
+            has_links = marks.clickable.between(number, end) > 0.15 * marks.length.between(number, end)
+            if has_links and text.between(number, end) < text.total * 0.3:
+                marks.unmark(number, end)
+
+
+def unmark_forms(marks: Marks) -> None:
+    """Unmark the labels and options of forms, unless a form holds the page. Tables and prices stay."""
+    for box in marks.outermost(lambda box: box.tag in ("form", "fieldset") and not marks.has_title(box)):
+        if box.controls and marks.prose(box) < marks.prose.total * 0.3:
+            for number in range(box.start, box.end):
+                block = marks.blocks[number]
+                marks.main[number] &= block.kind == "table" or bool(PRICE.search(block.plain))
+
+
+def unmark_small_screen_versions(marks: Marks) -> None:
+    """Unmark a box that is named for small screens, if the page has the same text for large ones."""
+    for box in marks.outermost(lambda box: "mobile" in names(box) and 0 < marks.prose(box) < marks.prose.total * 0.6):
+        others = [number for number, is_main in enumerate(marks.main) if is_main and not box.start <= number < box.end]
+        elsewhere = {marks.blocks[number].plain for number in others}
+        if all(block.plain in elsewhere for block in marks.blocks[box.start : box.end] if prose(block)):
+            marks.unmark(box.start, box.end)
+
+
+def is_link_list(marks: Marks, box: Box) -> bool:
+    """Whether a box is only links, and not a list that the text introduces or that offers files."""
+    if marks.link_share(box) < 0.8 or marks.has_title(box) or box.tag in ("p", "li", "table", "dl", "dt", "dd"):
+        return False
+    blocks = marks.blocks[box.start : box.end]
+    hrefs = [href for block in blocks for _, href in block.links]
+    if len(hrefs) < 2 or any(map(DOWNLOAD.search, hrefs)) or (len(blocks) == 1 and blocks[0].level):
+        return False
+    if all(href.startswith("#") for href in hrefs):  # A table of contents.
+        return True
+    before = marks.blocks[box.start - 1]
+    is_introduced = (
+        box.start and marks.main[box.start - 1] and (before.level or before.plain.endswith(":") or prose(before))
+    )
+    return not (box.tag in ("ul", "ol") and is_introduced) and not (blocks[0].level and box.tag == "section")
+
+
+def is_action(block: Block) -> bool:
+    """Whether a block is only a placeholder, or a button or link that does something."""
+    if block.plain in ("Loading...", "Loading…", "Advertisement", "ADVERTISEMENT"):
+        return True
+    if block.kind == "heading" or clickable(block) < len(block.plain.lstrip("-> ")):
+        return False
+    return bool(ACTION.fullmatch(block.plain))

@@ -1,0 +1,113 @@
+"""Joins the pieces of text within one block, and finds the words for icons and superscripts."""
+
+import re
+
+from websearch_mcp.pages.formats.html.blocks import CODE, Attributes, mark_link
+from websearch_mcp.text import INVISIBLE, one_line
+
+STRUCK = "\x05"
+STRUCK_STYLE = re.compile(r"line-through|strike-?through|(?<![a-z])strike(?![a-z])|price-+(was|old)|(was|old)-price")
+# A link around several elements is marked piece by piece.
+LINK_SEAM = re.compile(r"\x02([^\x03]*)\x03( *)\x01(?=[^\x02]*\x02\1\x03)")
+VERDICT = re.compile(
+    r"(not? ?|un)?(yes|no|included?|available|supported|check(ed| ?mark)?|tick|cross|true|false)( icon)?"
+    r"|\D{0,12}\d[\d.,]* ?(out of|of|/) ?\d+( stars?)?|\d[\d.,]* stars?|[^\w\s]{1,3}",
+    re.IGNORECASE,
+)
+ICON_CLASSES = {
+    "✓": re.compile(r"(?<![a-z])(check|checkmark|tick|yes)(?![a-z])"),
+    "✗": re.compile(r"(?<![a-z])(times|xmark|cross|close|x|no)(?:-circle|-lg)?(?!\S)"),
+}
+ORDINAL = re.compile(r"st|nd|rd|th|er|re|e|ème|[oaºª]|TM|SM|\W+|[.,]\d\d")
+
+
+class Line:
+    """The text since the last block ended."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._last = " "  # The latest text, with its white space.
+        self.has_own_words = False  # Whether it has any outside buttons and form fields.
+        self.opened = self.closed = False  # Whether an element that CSS may set apart began or ended after that text.
+
+    def __bool__(self) -> bool:
+        return bool(self._pieces)
+
+    def add_mark(self, mark: str) -> None:
+        self._pieces.append(mark)
+        self._last = " " if mark.isspace() else mark
+
+    def add(self, text: str, href: str, is_struck: bool, is_code: bool, in_prose: bool) -> None:
+        words = " ".join((text if text.isprintable() else INVISIBLE.sub("", text)).split())
+        if not words:
+            self.add_mark(" " if text.isspace() else "")
+            return
+        is_apart = text[0].isspace() or ((self.opened or self.closed) and self._stands_apart(text, in_prose))
+        if is_code:
+            words = f"{CODE}{words}{CODE}"
+        if is_struck:
+            words = f"{STRUCK}{words}{STRUCK}"
+        if href:
+            words = mark_link(words, href)
+        self._pieces.append(" " * is_apart + words + " " * text[-1].isspace())
+        self._last = text
+        self.opened = self.closed = False
+
+    def _stands_apart(self, text: str, in_prose: bool) -> bool:
+        """Whether text that touches the text before it, across the edge of an element, is another word."""
+        left, right = self._last[-1:], text[0]
+        if len(self._last) == len(text) == 1 or not left:  # Letters or digits that are styled one by one.
+            return False
+        if left.isdigit() and right.isdigit():
+            return True
+        if right.isupper() or right.isdigit() or right in "$€£(":
+            is_neighbour = self.opened and self.closed
+            ends_word = left.isalnum() and (is_neighbour or not left.isupper())
+            ends_phrase = left in ")%!?" or (left in ".,:" and not (right.isdigit() and self._last[-2:-1].isdigit()))
+            is_one_letter = len(self._last.strip()) == 1 and not left.isdigit()
+            return (ends_word or ends_phrase) and not is_one_letter and (is_neighbour or not in_prose)
+        # Editors split words of running text into spans, and a drop cap is a span of one letter.
+        is_word = len(self._last.strip()) > 1 or left.isdigit()
+        return self.opened and self.closed and not in_prose and is_word and left.isalnum() and right.islower()
+
+    def take(self) -> list[list[str]]:
+        """Return the lines of each paragraph, and start afresh."""
+        text = "".join(self._pieces)
+        self._pieces.clear()
+        self._last, self.has_own_words = " ", False
+        if "\x03" in text:
+            text = LINK_SEAM.sub(r"\2", text)
+        if STRUCK in text:
+            text = re.sub(f"{STRUCK}( *){STRUCK}", r"\1", text).replace(STRUCK, "~~")
+        paragraphs: list[list[str]] = [[]]
+        for line in text.split("\n"):
+            if words := line.split():
+                paragraphs[-1].append(" ".join(words))
+            else:
+                paragraphs.append([])
+        return [lines for lines in paragraphs if lines]
+
+
+def is_struck(attributes: Attributes) -> bool:
+    styles = f"{attributes.get('style')} {attributes.get('class')}"
+    return any(word in styles for word in ("through", "strike", "price")) and bool(STRUCK_STYLE.search(styles))
+
+
+def icon_words(attributes: Attributes, title: str, in_cell: bool) -> str:
+    """Return what an image or an empty element says. Outside a table, only a verdict such as Yes or 4 stars counts."""
+    label = one_line(attributes.get("alt") or attributes.get("aria-label") or attributes.get("title") or title)
+    if not in_cell:
+        return label if VERDICT.fullmatch(label) else ""
+    names = f"{attributes.get('class')} {(attributes.get('src') or '').rpartition('/')[2].partition('.')[0]}"
+    return label or next((sign for sign, pattern in ICON_CLASSES.items() if pattern.search(names)), "")
+
+
+def raised_or_lowered(tag: str, text: str, is_note: bool, follows_letter: bool) -> str:
+    """Write a superscript or subscript so that it cannot be read as part of the number before it."""
+    if not text or text.startswith("[") or (ORDINAL.fullmatch(text) and not is_note):
+        return text
+    if is_note:
+        return f"[^{text}]"
+    if tag == "sub" and follows_letter and text.isdecimal():  # As in CO2.
+        return text
+    return ("^" if tag == "sup" else "_") + (text if re.fullmatch(r"[-−+]?\w+", text) else f"({text})")

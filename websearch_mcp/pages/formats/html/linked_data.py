@@ -1,0 +1,124 @@
+"""Reads a page's JSON-LD: https://schema.org/docs/schemas.html"""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from html import escape, unescape
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser
+
+Item = dict[str, Any]
+
+RECIPE_FACTS = {"recipeYield": "Yield", "prepTime": "Preparation", "cookTime": "Cooking", "totalTime": "Total time"}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def items_in(value: object) -> list[Item]:
+    return [each for each in as_list(value) if isinstance(each, dict)]
+
+
+def find_items(tree: LexborHTMLParser) -> list[Item]:
+    """List the things that the page describes at the top level, and each one's main entity."""
+    found: list[Item] = []
+    for script in tree.css("script[type*='ld+json']"):
+        with suppress(ValueError, RecursionError):
+            for top in items_in(json.loads(script.text(), strict=False)):
+                for item in [top, *items_in(top.get("@graph"))]:
+                    found += [item] if "FAQPage" in types_of(item) else [item, *items_in(item.get("mainEntity"))]
+    return found
+
+
+def types_of(item: Item) -> set[str]:
+    return {str(name).rpartition("/")[2] for name in as_list(item.get("@type"))}
+
+
+def text_of(value: object) -> str:
+    """Return a property's text, whether it is a string, a number, a list or a thing with a name."""
+    first = next(iter(as_list(value)), "")
+    if isinstance(first, dict):
+        first = first.get("text") or first.get("name") or first.get("value") or ""
+    return unescape(str(first)).strip() if isinstance(first, str | int | float) else ""
+
+
+def as_html(text: str) -> str:
+    """Return HTML for a value, which may be HTML already or plain text in paragraphs."""
+    if "</" in text or "<br" in text or "<p>" in text:
+        return f"<div>{text}</div>"
+    return "".join(f"<p>{escape(line)}</p>" for line in text.split("\n"))
+
+
+def listing(heading: str, tag: str, lines: list[str]) -> str:
+    items = "".join(f"<li>{as_html(line)}</li>" for line in lines if line)
+    return (f"<h2>{heading}</h2>" if heading else "") + f"<{tag}>{items}</{tag}>" if items else ""
+
+
+def steps(value: object) -> list[str]:
+    found = []
+    for step in as_list(value):
+        is_group = isinstance(step, dict) and "itemListElement" in step
+        found += steps(step["itemListElement"]) if is_group else text_of(step).split("\n")
+    return found
+
+
+def duration(text: str) -> str:
+    """Turn ISO 8601's PT1H30M into 1 h 30 min."""
+    if not text.startswith("PT"):
+        return text
+    return text[2:].replace("H", " h ").replace("M", " min ").replace("S", " s").strip()
+
+
+def offer_line(offer: Item) -> str:
+    stated = next(iter(items_in(offer.get("priceSpecification"))), {}) | offer
+    price = text_of(stated.get("price")) or " to ".join(
+        filter(None, (text_of(stated.get(f"{end}Price")) for end in ("low", "high")))
+    )
+    return f"{price} {text_of(stated.get('priceCurrency'))}".strip() if price else ""
+
+
+def product_parts(item: Item) -> Iterator[tuple[str, str]]:
+    yield text_of(item.get("description")), as_html(text_of(item.get("description")))
+    offers = items_in(item.get("offers"))[:20]
+    facts = []
+    for offer in offers:
+        details = [text_of(offer.get("name")), offer_line(offer), text_of(offer.get("availability")).rpartition("/")[2]]
+        facts.append(f"Price: {', '.join(filter(None, details))}" if details[1] else "")
+    for rating in items_in(item.get("aggregateRating")):
+        count = text_of(rating.get("reviewCount") or rating.get("ratingCount"))
+        best = text_of(rating.get("bestRating")) or "5"
+        facts.append(f"Rating: {text_of(rating.get('ratingValue'))} of {best}" + (f", from {count}" if count else ""))
+    facts += [f"{name.title()}: {text_of(item[name])}" for name in ("brand", "color", "material") if item.get(name)]
+    facts += [
+        f"{text_of(each.get('name'))}: {text_of(each.get('value'))}"
+        for each in items_in(item.get("additionalProperty"))
+    ]
+    price = offer_line(offers[0]).partition(" ")[0].partition(".")[0] if offers else ""
+    yield price, listing("", "ul", list(dict.fromkeys(facts)))
+
+
+def question_parts(question: Item) -> Iterator[tuple[str, str]]:
+    answers = [
+        text_of(answer) for key in ("acceptedAnswer", "suggestedAnswer") for answer in as_list(question.get(key))
+    ]
+    body = "".join(map(as_html, [text_of(question.get("text")), *answers]))
+    yield " ".join(answers), f"<h2>{escape(text_of(question.get('name')))}</h2>{body}"
+
+
+def content_parts(item: Item) -> Iterator[tuple[str, str]]:
+    """Yield each part of an item's content as HTML, after a sample of its text by which to look for it on the page."""
+    types = types_of(item)
+    if body := text_of(item.get("articleBody")):
+        yield body, as_html(body)
+    if types & {"Recipe", "HowTo"}:
+        facts = [f"{label}: {duration(text_of(item[key]))}" for key, label in RECIPE_FACTS.items() if item.get(key)]
+        ingredients = list(map(text_of, as_list(item.get("recipeIngredient") or item.get("supply"))))
+        instructions = steps(item.get("recipeInstructions") or item.get("step"))
+        yield " ".join(ingredients), listing("", "ul", facts) + listing("Ingredients", "ul", ingredients)
+        yield " ".join(instructions), listing("Steps", "ol", instructions)
+    if types & {"Product", "ProductGroup"}:
+        yield from product_parts(item)
+    for question in items_in(item.get("mainEntity")) if "FAQPage" in types else [item] if "Question" in types else []:
+        yield from question_parts(question)

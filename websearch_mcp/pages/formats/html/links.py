@@ -1,0 +1,83 @@
+"""Resolves a page's links, and chooses which of them are worth their addresses in its text."""
+
+from collections import Counter
+from urllib.parse import urldefrag, urljoin
+
+from websearch_mcp.pages.formats.html.blocks import CODE, Block
+from websearch_mcp.pages.page import Link
+from websearch_mcp.text import clip
+
+MAX_LINKS = 2000
+LONGEST_ADDRESS = 300
+# The addresses of other links may take this share of the text before them, and this many characters more.
+SHARE, FREE_CHARACTERS = 0.1, 400
+
+
+class Links:
+    def __init__(self, url: str, base: str, main: list[Block]) -> None:
+        self._url, self._base = url, base
+        self._resolved: dict[str, str | None] = {}
+        self._labels = Counter(label for block in main for label, _ in block.links)
+        self._own = self._find_own(main)
+        self._written = {url}
+        self._allowance: float = FREE_CHARACTERS
+
+    def resolve(self, href: str) -> str | None:
+        """Return the absolute address of a link to another web page."""
+        if href not in self._resolved:
+            try:
+                target = urldefrag(urljoin(urljoin(self._url, self._base), href)).url if href[:1] != "#" else ""
+            except ValueError:
+                target = ""
+            is_useful = target.startswith(("http://", "https://")) and target != self._url
+            self._resolved[href] = target if is_useful else None
+        return self._resolved[href]
+
+    def _find_own(self, main: list[Block]) -> dict[str, tuple[Block, str]]:
+        """For each address that a heading, an item or a row is about, find the block and the label that say so."""
+        own: dict[str, tuple[Block, str]] = {}
+        for block in main:
+            for label, href in self._subjects(block):
+                target = self.resolve(href)
+                if target and (target not in own or (block.level and not own[target][0].level)):
+                    own[target] = block, label
+        return own
+
+    def _subjects(self, block: Block) -> list[tuple[str, str]]:
+        # A label that recurs, such as "hide" or "reply", is no item's name.
+        named = [(label, href) for label, href in block.links if self._labels[label] < 3]
+        if block.kind == "table":
+            is_listing = block.linked > len(block.plain) * 0.3 and block.linked > 15 * len(block.links)
+            return [(label, href) for label, href in named if len(label) > 15] if is_listing else []
+        label, href = max(named, key=lambda link: len(link[0]), default=("", ""))
+        opens_item = block.kind == "item" and len(label) > 15 and block.plain.find(label) < 8 and len(block.plain) < 400
+        return [(label, href)] if label and (len(label) > len(block.words) * 0.45 or opens_item) else []
+
+    def credit(self, block: Block) -> None:
+        self._allowance += len(block.plain) * SHARE
+
+    def address(self, block: Block, label: str, href: str) -> str | None:
+        """Return the address to write for a link, if it is to have one. Each address is written once."""
+        is_possible = len(label) > 1 and (self._allowance > 20 or self._labels[label] < 3)
+        target = self.resolve(href) if is_possible else None
+        if not target or target in self._written or len(target) > LONGEST_ADDRESS:
+            return None
+        if target in self._own:
+            if self._own[target] != (block, label):
+                return None
+        elif len(target) > self._allowance or self._labels[label] > 2:
+            return None
+        else:
+            self._allowance -= len(target)
+        self._written.add(target)
+        return target
+
+    def listed(self, blocks: list[Block]) -> list[Link]:
+        """List each address in these blocks once, under its longest label."""
+        labels: dict[str, str] = {}
+        for block in blocks:
+            for label, href in block.links:
+                target = self.resolve(href) if len(labels) < MAX_LINKS else None
+                if target and len(target) < 2000 and len(label) > len(labels.get(target, "")):
+                    labels[target] = label
+        return [Link(clip(label.replace(CODE, ""), 150), target) for target, label in labels.items()]

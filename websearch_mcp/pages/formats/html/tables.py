@@ -1,0 +1,116 @@
+"""Writes tables of data as Markdown, with every cell under its heading."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborNode
+
+from websearch_mcp.markdown import table
+from websearch_mcp.pages.formats.html.blocks import LINK
+from websearch_mcp.text import clip
+
+Rows = list[list[LexborNode]]
+
+TABLE_ROLES = ("table", "grid", "treegrid")
+CELL_ROLES = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
+MAX_COLSPAN = 50
+MAX_REPEATED = 200  # Characters of a cell that are repeated in each further row or column that it spans.
+LONGEST_CELL, LONGEST_CELL_UNDER_HEADER = 500, 3000
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    is_header: bool
+    spans: bool = False
+
+
+def find_rows(node: LexborNode) -> Rows:
+    """List the cells of each of a table's own rows."""
+    if node.tag != "table":
+        rows = [row.css(CELL_ROLES) for row in node.css("[role=row]")]
+    else:
+        groups = [group for name in ("thead", "tbody", "tfoot") for group in node.iter() if group.tag == name]
+        rows = [[cell for cell in row.iter() if cell.tag in ("td", "th")] for group in groups for row in group.iter()]
+    return [row for row in rows if row]
+
+
+def is_header(cell: LexborNode) -> bool:
+    in_head = cell.parent is not None and cell.parent.parent is not None and cell.parent.parent.tag == "thead"
+    return cell.tag == "th" or in_head or cell.attrs.get("role") == "columnheader"
+
+
+def span(cell: LexborNode, name: str, most: int) -> int:
+    digits = re.match(r"\s*([0-9]{1,9})", cell.attrs.sget(name))
+    if not digits:
+        return 1
+    return min(int(digits[1]), most) or (most if name == "rowspan" else 1)  # A rowspan of 0 reaches the end.
+
+
+def holds_data(node: LexborNode, rows: Rows) -> bool:
+    """Whether a table holds data, and does not only lay out the page."""
+    if node.attrs.get("role") == "presentation" or len(rows) < 2 or max(map(len, rows)) < 2:
+        return False
+    has_header = any(is_header(row[0]) or is_header(row[-1]) for row in rows[:5])
+    if not has_header:
+        [(_, usual)] = Counter(map(len, rows)).most_common(1)
+        is_ragged = usual < len(rows) * 0.6 and not node.css_first("[rowspan]")
+        if is_ragged or node.css_first("h1, h2, form, td table table"):
+            return False
+    longest = LONGEST_CELL_UNDER_HEADER if has_header else LONGEST_CELL
+    texts = (cell.text() for row in rows for cell in row)
+    return all(len(text) < longest or len(" ".join(text.split())) < longest for text in texts)
+
+
+def lay_out(rows: Rows, write_cell: Callable[[LexborNode], str]) -> list[list[Cell]]:
+    """Place the cells in a grid. A cell that spans rows or columns is repeated in each."""
+    grid: list[list[Cell]] = []
+    above: dict[int, tuple[Cell, int]] = {}  # For a column: the cell that reaches down, and the row after its last.
+    for number, row in enumerate(rows):
+        above = {column: pair for column, pair in above.items() if pair[1] > number}
+        line: list[Cell] = []
+        for node in row:
+            while len(line) in above:
+                line.append(above[len(line)][0])
+            text, across, down = write_cell(node), span(node, "colspan", MAX_COLSPAN), span(node, "rowspan", len(rows))
+            cell = Cell(text, is_header(node), across > 1 or down > 1)
+            copy = Cell(clip(LINK.sub(r"\1", text), MAX_REPEATED), cell.is_header, True) if cell.spans else cell
+            # In the first column, a wide cell is the row's label and not a value for each column.
+            beside = copy if line else Cell("", cell.is_header, True)
+            if down > 1:
+                above |= {len(line) + n: (beside if n else copy, number + down) for n in range(across)}
+            line += [cell, *[beside] * (across - 1)]
+        for column in range(len(line), max(above, default=-1) + 1):
+            line.append(above[column][0] if column in above else Cell("", False))
+        grid.append(line)
+    return [line for line in grid if any(cell.text for cell in line)]
+
+
+def count_header_rows(grid: list[list[Cell]]) -> int:
+    def all_headers(line: list[Cell]) -> bool:
+        return all(cell.is_header for cell in line[1:] if cell.text) and any(cell.is_header for cell in line)
+
+    if not all_headers(grid[0]):
+        # Many tables mark no header. A first row of three or more labels is one.
+        texts = [cell.text for cell in grid[0]]
+        return int(len(texts) > 2 and not any(re.match(r"\W*\d", text) or len(text) > 60 for text in texts[1:]))
+    count = 1
+    while count < min(len(grid) - 1, 3) and any(cell.spans for cell in grid[count - 1]):
+        if not all(cell.is_header or not cell.text for cell in grid[count]):
+            break
+        count += 1
+    return count
+
+
+def write_table(rows: Rows, write_cell: Callable[[LexborNode], str]) -> str:
+    grid = lay_out(rows, write_cell)
+    if not grid:
+        return ""
+    count = count_header_rows(grid)
+    header = []
+    for column in range(max(map(len, grid))):
+        parts = dict.fromkeys(line[column].text for line in grid[:count] if column < len(line))
+        header.append(" ".join(filter(None, parts)))
+    return table(header, [[cell.text for cell in line] for line in grid[count:]])

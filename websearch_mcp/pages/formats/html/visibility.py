@@ -1,0 +1,123 @@
+"""Decides what a visitor can see on a wide screen, or reveal with a click."""
+
+import re
+from functools import lru_cache
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from websearch_mcp.pages.formats.html.blocks import Attributes
+from websearch_mcp.text import one_line
+
+HIDING_STYLE = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+# The class names that CSS frameworks hide by, at every width or on wide screens.
+HIDING_CLASS = re.compile(
+    r"(?<!\S)(?:(?:is-|u-|(?:sm|md|lg|xl):)?hidden|hide|d-(?:(?:sm|md|lg|xl)-)?none|hidden-(?:lg|desktop)|visible-xs"
+    r"|hidden-(?:sm|md|lg)-up"
+    r"|mobile-only|only-mobile|(?:medium|large)-up--hide|large-up-hide|hide-(?:on-)?desktop|desktop-hidden)(?!\S)"
+)
+SHOWING_CLASS = re.compile(r"(?:(?:sm|md|lg|xl)[:-]|\]:)!?(?:block|flex|grid|inline|table|contents)")
+PANEL_CLASS = re.compile(
+    r"accordion|collaps|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item|bed)|faq|answer|spoiler|toggle|expand"
+    r"|read-?more|show-?more|disclosure",
+    re.IGNORECASE,
+)
+TOGGLES = "[aria-controls], [data-target], [data-bs-target], [data-toggle], [data-bs-toggle], [onclick], [role=tab]"
+TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "href", "onclick")
+STREAMED_ID = re.compile(r"S:\w+")  # React sends late content hidden, and a script moves it into place.
+# For markup without ARIA: a group of tabs, its labels, and its panels.
+TAB_SETS = [
+    (".tabbed-set", ".tabbed-labels > label", ".tabbed-block"),
+    (".vp-code-group", ".tabs > label", ".blocks > div"),
+    (".tab-content", ".nav-tabs > *", ".tab-pane"),
+    ("[role=tablist]", "[role=tab]", "[role=tabpanel]"),
+]
+MAX_LABEL = 80
+
+
+@lru_cache(4096)
+def hides_by_class(classes: str) -> bool:
+    return bool(HIDING_CLASS.search(classes)) and not SHOWING_CLASS.search(classes)
+
+
+def is_hidden(attributes: Attributes) -> bool:
+    if "hidden" in attributes and attributes["hidden"] != "until-found":
+        return True
+    style, classes = attributes.get("style"), attributes.get("class")
+    return bool((style and HIDING_STYLE.search(style)) or (classes and hides_by_class(classes)))
+
+
+def targets(toggle: LexborNode) -> list[str]:
+    """List the words in an element's attributes that may be the id of what it opens."""
+    attributes = toggle.attributes
+    return re.findall(r"[\w:.-]+", " ".join(attributes.get(name) or "" for name in TARGET_ATTRIBUTES))
+
+
+def previous_element(node: LexborNode) -> LexborNode | None:
+    before = node.prev
+    while before is not None and not before.is_element_node:
+        before = before.prev
+    return before
+
+
+def is_toggle(node: LexborNode | None) -> bool:
+    if node is None:
+        return False
+    return node.tag == "dt" or (node.css_first("[aria-expanded]") is not None and len(node.text(strip=True)) < 300)
+
+
+class Panels:
+    """The tabs and collapsed parts of a page."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        toggles = tree.css(TOGGLES)
+        self._opened_ids = {name for toggle in toggles for name in targets(toggle)}
+        self.labels: dict[int, str] = {}  # For each tab's panel, by `mem_id`.
+        self.moved: set[int] = set()  # The tabs whose labels are written at their panels instead.
+        self._pair_by_id(tree)
+        for group, tabs, panels in TAB_SETS:
+            for node in tree.css(group)[:200]:
+                self._pair_by_order(node, tabs, panels)
+
+    def can_open(self, node: LexborNode, attributes: Attributes) -> bool:
+        """Whether a click shows this hidden element."""
+        name = attributes.get("id") or ""
+        if name in self._opened_ids or STREAMED_ID.fullmatch(name) or node.mem_id in self.labels:
+            return True
+        if attributes.get("role") in ("tabpanel", "region") or attributes.get("data-state") in ("closed", "inactive"):
+            return True
+        classes = attributes.get("class") or ""
+        if node.tag in ("div", "section", "dd", "p") and node.parent is not None:
+            classes += f" {node.parent.attributes.get('class')}"
+        return bool(PANEL_CLASS.search(classes)) or is_toggle(previous_element(node))
+
+    def _pair(self, tab: LexborNode, panel: LexborNode) -> None:
+        label = one_line(tab.text(separator=" "))
+        is_new = panel.mem_id not in self.labels and tab.mem_id not in self.moved
+        if is_new and 0 < len(label) <= MAX_LABEL and not tab.css_first("h1, h2, h3, h4, h5, h6"):
+            self.labels[panel.mem_id] = label
+            self.moved.add(tab.mem_id)
+
+    def _pair_by_id(self, tree: LexborHTMLParser) -> None:
+        tabs = tree.css("[role=tab], [data-toggle=tab], [data-bs-toggle=tab], [class*=tab] > li > a[href^='#']")
+        panels = tree.css("[role=tabpanel], div[id][class*=tab], section[id][class*=tab]") if tabs else []
+        by_id = {panel.id: panel for panel in panels if panel.id}
+        by_label = {panel.attributes.get("aria-labelledby"): panel for panel in panels}
+        for tab in tabs:
+            named = [by_id[name] for name in targets(tab) if name in by_id]
+            if named:
+                self._pair(tab, named[0])
+            elif tab.id and tab.id in by_label:
+                self._pair(tab, by_label[tab.id])
+
+    def _pair_by_order(self, group: LexborNode, tab_selector: str, panel_selector: str) -> None:
+        """Pair tabs and panels in the nearest element that holds both, if it has as many of each."""
+        around: LexborNode | None = group
+        for _ in range(4):
+            if around is None:
+                return
+            tabs, panels = around.css(tab_selector), around.css(panel_selector)
+            if tabs and panels:
+                for tab, panel in zip(tabs, panels, strict=True) if len(tabs) == len(panels) else ():
+                    self._pair(tab, panel)
+                return
+            around = around.parent

@@ -1,0 +1,334 @@
+"""Writes down everything that an HTML page shows. Nothing here decides what is worth keeping."""
+
+import re
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from websearch_mcp.markdown import escape_line_starts, fenced
+from websearch_mcp.pages.formats.html import code, formulas, inline, tables
+from websearch_mcp.pages.formats.html.blocks import CODE, Attributes, Block, Box, Kind, Time, Transcript
+from websearch_mcp.pages.formats.html.visibility import Panels, is_hidden
+from websearch_mcp.text import INVISIBLE, one_line
+
+NOT_SHOWN = set("-comment head title script style canvas iframe video audio datalist rp noframes noembed".split())
+HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
+BLOCKS = {
+    *HEADINGS,
+    *"""address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
+    footer form header hgroup hr legend li main menu nav noscript ol p pre search section summary table tbody tfoot
+    thead tr ul""".split(),
+}
+# These change only how letters look, so a word can go on across their edges.
+FORMATTING = set("b i u em strong font mark abbr big ins var wbr nobr ruby bdi".split())
+CONTROLS = {"button", "select", "input", "textarea"}
+ICONS = {"img", "svg", "input"}
+FOOTNOTE = re.compile(r"note|\bfn|ref|cite")
+ICON_FONT = re.compile(r"material-(icons|symbols)")
+KEEPS_LINES = re.compile(r"white-?space(:\s*|-)pre")
+PERMALINK_SIGNS = ("¶", "#", "§", "🔗")
+MAX_INDENT = 16
+
+
+class Inherited(NamedTuple):
+    """What text takes from the elements around it."""
+
+    prefix: str = ""  # Indentation and quotation marks.
+    heading: str = ""
+    href: str = ""
+    hidden: bool = False
+    struck: bool = False
+    in_cell: bool = False
+    in_control: bool = False
+    keeps_lines: bool = False
+
+
+class Landmarks:
+    """The elements that need more than their own tag to be recognised."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self.panels = Panels(tree)
+        self.formulas = formulas.find_formulas(tree)
+        self.code = code.find_code(tree)
+        self.all = self.formulas | self.code | self.panels.moved | self.panels.labels.keys()
+
+
+class Walker:
+    def __init__(self, landmarks: Landmarks) -> None:
+        self._landmarks = landmarks
+        self._box = Box("html", {}, None, 0)
+        self.transcript = Transcript([], [self._box], [])
+        self._blocks = self.transcript.blocks
+        self._line = inline.Line()
+        self._bullet = ""
+        self._ids: list[str] = []
+        self._notes: list[str] = []
+
+    def write(self, node: LexborNode, inherited: Inherited) -> Transcript:
+        self._children(node, inherited)
+        self._flush(inherited)
+        self._box.end = len(self._blocks)
+        return self.transcript
+
+    def _children(self, node: LexborNode, inherited: Inherited) -> None:
+        for child in node.iter(include_text=True):
+            tag = child.tag
+            if tag == "-text":
+                self._text(child.text_content or "", inherited)
+            elif tag == "br":
+                self._line.add_mark("\n")
+            elif tag and (tag not in NOT_SHOWN or child.mem_id in self._landmarks.formulas):
+                self._element(child, tag, inherited)
+
+    def _text(self, text: str, inherited: Inherited, is_code: bool = False) -> None:
+        if not self._line and text.isspace():
+            return
+        in_prose = self._box.tag == "p" or bool(inherited.heading)
+        for number, part in enumerate(text.split("\n") if inherited.keeps_lines else [text]):
+            if number:
+                self._line.add_mark("\n")
+            self._line.add(part, inherited.href, inherited.struck, is_code, in_prose)
+        if not inherited.in_control and not text.isspace():
+            self._line.has_own_words = True
+
+    def _element(self, node: LexborNode, tag: str, outer: Inherited) -> None:
+        attributes = node.attributes
+        inherited = self._inherit(node, tag, attributes, outer) if attributes or tag == "noscript" else outer
+        if node.mem_id in self._landmarks.all and self._landmark(node, attributes, inherited, outer):
+            return
+        if tag in BLOCKS or attributes.get("role") in tables.TABLE_ROLES or holds_blocks(node, tag):
+            self._block(node, tag, attributes, inherited, outer)
+        elif inherited.hidden and not outer.hidden:
+            # It is written apart from its sentence, so that leaving it out keeps the sentence whole.
+            for block in Walker(self._landmarks).write(node, inherited).blocks:
+                self._blocks.append(Block(block.kind, block.marked, self._box, hidden=True))
+        else:
+            self._note_position(tag, attributes, inherited)
+            self._inline(node, tag, attributes, inherited)
+
+    def _inherit(self, node: LexborNode, tag: str, attributes: Attributes, outer: Inherited) -> Inherited:
+        inherited = outer
+        if tag == "noscript" or (is_hidden(attributes) and not self._landmarks.panels.can_open(node, attributes)):
+            inherited = inherited._replace(hidden=True)
+        if tag == "a" and "href" in attributes:
+            href = re.sub(r"[\t\r\n]", "", INVISIBLE.sub("", attributes["href"] or "")).strip()
+            inherited = inherited._replace(href=href.replace(" ", "%20").replace("|", "%7C") or "#")
+        if inline.is_struck(attributes):
+            inherited = inherited._replace(struck=True)
+        if KEEPS_LINES.search(attributes.get("style") or ""):
+            inherited = inherited._replace(keeps_lines=True)
+        return inherited
+
+    def _note_position(self, tag: str, attributes: Attributes, inherited: Inherited) -> None:
+        """Record the element's id and its date, if it has them."""
+        if name := attributes.get("id") or (tag == "a" and attributes.get("name")):
+            self._ids.append(name)
+        if value := attributes.get("datetime"):
+            self.transcript.times.append(Time(value, attributes, len(self._blocks), inherited.href))
+
+    def _landmark(self, node: LexborNode, attributes: Attributes, inherited: Inherited, outer: Inherited) -> bool:
+        """Write a formula, a block of code or a tab's label. Return whether the element is finished."""
+        key, panels = node.mem_id, self._landmarks.panels
+        if key in self._landmarks.formulas:
+            if outer.hidden or not inherited.hidden or node.tag == "script":
+                self._line.add_mark(" " if node.tag == "div" else "")
+                self._text(formulas.write_formula(node), outer)
+        elif key in self._landmarks.code:
+            self._block(node, "pre", attributes, inherited, outer)
+        elif key in panels.labels:
+            self._flush(outer)
+            self._text(f"{panels.labels[key].rstrip(':')}:", inherited)
+            self._flush(inherited)
+            return False
+        return True
+
+    def _block(
+        self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited, outer: Inherited
+    ) -> None:
+        self._flush(outer)
+        parent = self._box
+        box = self._box = Box(tag, attributes, parent, len(self._blocks))
+        parent.children.append(box)
+        self.transcript.boxes.append(box)
+        self._note_position(tag, attributes, inherited)
+        if tag in HEADINGS or attributes.get("role") == "heading":
+            inherited = inherited._replace(
+                heading=HEADINGS.get(tag) or HEADINGS.get(f"h{attributes.get('aria-level')}", "## ")
+            )
+        elif tag == "blockquote":
+            inherited = inherited._replace(prefix=(inherited.prefix + "> ")[:MAX_INDENT])
+        elif tag in ("button", "del", "s"):
+            inherited = inherited._replace(in_control=tag == "button", struck=tag != "button")
+
+        if tag == "pre":
+            self._code(node, inherited)
+        elif tag == "table" or attributes.get("role") in tables.TABLE_ROLES:
+            self._table(node, inherited)
+        elif tag in ("ol", "ul", "menu"):
+            self._list(node, attributes, inherited)
+        else:
+            self._children(node, inherited)
+        self._flush(inherited)
+        box.end = len(self._blocks)
+        parent.controls += box.controls
+        self._box = parent
+
+    def _code(self, node: LexborNode, inherited: Inherited) -> None:
+        text = "" if code.is_gutter(node) else code.code_text(node)
+        if text and inherited.in_cell:
+            lines = (f"{CODE}{line}{CODE}" for line in text.split("\n") if line.strip())
+            self._add("text", "<br>".join(lines), inherited)
+        elif text:
+            self._add("code", fenced(text, code.code_language(node)), inherited)
+
+    def _list(self, node: LexborNode, attributes: Attributes, inherited: Inherited) -> None:
+        step = -1 if "reversed" in attributes else 1
+        first = sum(child.tag == "li" and not is_hidden(child.attributes) for child in node.iter()) if step < 0 else 1
+        number = whole_number(attributes.get("start"), first)
+        for child in node.iter(include_text=True):
+            tag = child.tag
+            if tag == "li":
+                self._flush(inherited)
+                number = whole_number(child.attrs.get("value"), number)
+                bullet = f"{number}. " if node.tag == "ol" else "- "
+                self._bullet, written = inherited.prefix + bullet, len(self._blocks)
+                self._element(
+                    child, tag, inherited._replace(prefix=(inherited.prefix + " " * len(bullet))[:MAX_INDENT])
+                )
+                is_left_out = len(self._blocks) > written and self._blocks[-1].hidden and self._bullet
+                self._bullet, number = "", number if is_left_out else number + step
+            elif tag == "-text":
+                self._text(child.text_content or "", inherited)
+            elif tag and tag not in NOT_SHOWN:
+                self._element(child, tag, inherited)
+
+    def _table(self, node: LexborNode, inherited: Inherited) -> None:
+        rows = tables.find_rows(node)
+        if rows and code.is_code_table(rows[0]):
+            self._code(node, inherited)
+        elif not inherited.in_cell and tables.holds_data(node, rows):
+            for caption in node.iter():
+                if caption.tag == "caption":
+                    self._element(caption, "caption", inherited)
+            shown = [[cell for cell in row if inherited.hidden or self._is_shown(cell)] for row in rows]
+            self._add("table", tables.write_table(shown, self._cell), inherited)
+        else:
+            self._children(node, inherited)
+
+    def _is_shown(self, cell: LexborNode) -> bool:
+        nodes = [cell] if cell.parent is None else [cell, cell.parent]
+        return all(
+            not is_hidden(each.attributes) or self._landmarks.panels.can_open(each, each.attributes) for each in nodes
+        )
+
+    def _cell(self, node: LexborNode) -> str:
+        only = node.first_child
+        if only is not None and only.next is None and only.is_text_node and not node.attributes:
+            return one_line(only.text_content or "")
+        inherited = Inherited(in_cell=True, struck=inline.is_struck(node.attributes))
+        blocks = Walker(self._landmarks).write(node, inherited).blocks
+        texts = [block.marked[block.level :].removeprefix("- ").strip() for block in blocks if not block.hidden]
+        joint = "; " if any(block.kind == "item" or block.box.tag == "tr" for block in blocks) else " "
+        return joint.join(texts).replace("\n", " ") or inline.icon_words(node.attributes, "", in_cell=True)
+
+    def _inline(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> None:
+        line = self._line
+        if tag in CONTROLS or attributes.get("role") == "button":
+            self._box.controls += attributes.get("type") != "hidden"
+            inherited = inherited._replace(in_control=True)
+        if tag in ICONS or (node.first_child is None and attributes):
+            self._icon(node, tag, attributes, inherited)
+        elif tag in ("sup", "sub"):
+            self._script(node, tag, attributes, inherited)
+        elif tag in ("code", "tt", "kbd", "samp") and not node.css_first("a"):
+            text = code.code_text(node)
+            self._text(text, inherited._replace(keeps_lines=False), is_code="`" not in text)
+        elif inherited.href.startswith("#") and tag == "a" and node.text(strip=True) in PERMALINK_SIGNS:
+            pass  # It shows only under the pointer.
+        elif tag == "select":
+            self._text(f" {' / '.join(one_line(option.text()) for option in node.css('option'))} ", inherited)
+        elif tag == "template":
+            for fragment in node.template_fragments() if "shadowrootmode" in attributes else ():
+                self._children(fragment, inherited)
+        elif tag in ("td", "th", "rt", "textarea"):
+            self._text(" (" if tag == "rt" else " ", inherited)
+            self._children(node, inherited._replace(keeps_lines=tag == "textarea"))
+            self._text(") " if tag == "rt" else " ", inherited)
+        elif tag in FORMATTING:
+            self._children(node, inherited)
+        elif inherited.in_cell or not ICON_FONT.search(attributes.get("class") or ""):
+            line.opened = True
+            self._children(node, inherited._replace(struck=True) if tag in ("del", "s", "strike") else inherited)
+            line.closed = True
+
+    def _icon(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> None:
+        if tag == "input":
+            words = input_words(attributes, inherited.in_cell or self._box.tag == "li")
+        else:
+            title = node.css_first("title") if tag == "svg" else None
+            drawn = " ".join(text.text(separator=" ") for text in node.css("text")) if tag == "svg" else ""
+            words = drawn or inline.icon_words(attributes, title.text() if title else "", inherited.in_cell)
+        if words:
+            self._text(f" {words} ", inherited)
+
+    def _script(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> None:
+        """Write a superscript or a subscript."""
+        blocks = Walker(self._landmarks).write(node, Inherited()).blocks
+        text = " ".join(block.plain for block in blocks if not block.hidden)
+        hrefs = [href for block in blocks for _, href in block.links]
+        self._notes += [href[1:] for href in [inherited.href, *hrefs] if href.startswith("#")]
+        is_note = inherited.href.startswith("#") or bool(
+            hrefs or FOOTNOTE.search(f"{attributes.get('class')} {attributes.get('id')}")
+        )
+        follows_letter = node.prev is not None and node.prev.text()[-1:].isalpha()
+        self._line.opened = self._line.closed = False
+        self._text(inline.raised_or_lowered(tag, text, is_note, follows_letter), inherited._replace(href=""))
+        self._line.closed = True
+
+    def _flush(self, inherited: Inherited) -> None:
+        if not self._line:
+            return
+        is_control = not self._line.has_own_words
+        paragraphs = self._line.take()
+        if inherited.heading and paragraphs:
+            text = " ".join(line for lines in paragraphs for line in lines)
+            number = self._bullet.strip("-> ")  # An item of a numbered list may be a heading.
+            self._add("heading", inherited.heading + f"{number} {text}".lstrip(), inherited)
+            return
+        for lines in paragraphs:
+            text = "\n".join(lines) if inherited.in_cell else escape_line_starts("\n".join(lines))
+            text = (self._bullet or inherited.prefix) + text.replace("\n", "\n" + inherited.prefix)
+            self._add("item" if self._bullet else "text", text, inherited, is_control)
+
+    def _add(self, kind: Kind, marked: str, inherited: Inherited, is_control: bool = False) -> None:
+        if not marked:
+            return
+        ids, notes = tuple(self._ids), tuple(self._notes)
+        self._blocks.append(Block(kind, marked, self._box, inherited.hidden, is_control, ids, notes))
+        self._notes.clear()
+        if not inherited.hidden:
+            self._bullet = ""
+            self._ids.clear()
+
+
+def holds_blocks(node: LexborNode, tag: str) -> bool:
+    """Whether a cell of a layout table, a button or a custom element acts as a block, since it holds blocks."""
+    if tag not in ("td", "th", "del") and "-" not in tag:
+        return False
+    return any(child.tag in BLOCKS or (tag == "td" and child.tag == "br") for child in node.iter())
+
+
+def whole_number(text: str | None, default: int) -> int:
+    return int(text) if text and re.fullmatch("[0-9]{1,9}", text) else default
+
+
+def input_words(attributes: Attributes, shows_state: bool) -> str:
+    kind = (attributes.get("type") or "text").lower()
+    if kind == "checkbox" and shows_state and "disabled" in attributes:
+        return "[x]" if "checked" in attributes else "[ ]"
+    return attributes.get("value") or "" if kind in ("text", "submit", "button", "url", "number") else ""
+
+
+def write_down(tree: LexborHTMLParser) -> Transcript:
+    assert tree.root is not None  # The parser always makes one.
+    return Walker(Landmarks(tree)).write(tree.root, Inherited())

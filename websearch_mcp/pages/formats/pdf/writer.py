@@ -1,0 +1,105 @@
+"""Writes a page's lines and tables as Markdown: headings, paragraphs, lists and code."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from websearch_mcp.markdown import escape_line_starts, fenced, table
+from websearch_mcp.pages.formats.pdf.layout import Table, join_lines
+from websearch_mcp.pages.formats.pdf.runs import RIGHT_TO_LEFT, SOFT_HYPHEN, Run
+from websearch_mcp.text import inert
+
+BULLET = re.compile(r"[•◦▪‣●○■\uf0a7\uf0b7] ")
+ITEM = re.compile(rf"{BULLET.pattern}|[–*-] |\d{{1,3}}[.)] |\[\d+\] ")
+LONGEST_HEADING = 150
+
+
+class Styles:
+    """The sizes and fonts of a whole document."""
+
+    def __init__(self, runs: list[Run]) -> None:
+        amounts: Counter[int] = Counter()
+        for run in runs:
+            amounts[round(run.height)] += len(run.text)
+        self._body = max(amounts, key=amounts.__getitem__, default=0)
+        self._larger = sorted((size for size in amounts if size > self._body * 1.17), reverse=True)
+        self.has_code = sum(len(run.text) for run in runs if run.is_monospace) < amounts.total() * 0.8
+
+    def level(self, lines: list[Run]) -> int:
+        """Return the level of the heading that these lines are, or 0."""
+        text, size = join_lines([line.text for line in lines]), round(lines[0].height)
+        if len(text) > LONGEST_HEADING or sum(map(str.isalpha, text)) < 3 or "…" in text:
+            return 0
+        if size in self._larger:
+            return min(self._larger.index(size) + 2, 4)
+        is_label = len(lines) == 1 and len(text) < 80 and not text.endswith((".", ":", ",")) and size >= self._body
+        return 5 if is_label and lines[0].is_bold else 0
+
+
+def continues(before: Run, line: Run, widest: float) -> bool:
+    """Whether a line goes on with the paragraph of the line before it."""
+    if (
+        abs(line.height - before.height) > before.height * 0.15
+        or ITEM.match(line.text)
+        or (before.is_bold != line.is_bold and not line.text[0].islower())
+    ):
+        return False
+    flows = before.text.endswith(SOFT_HYPHEN) or (line.text[0].islower() and not before.text.endswith((".", ":")))
+    if line.top < before.top:  # The top of the next column.
+        return flows
+    is_full = before.right - before.left > widest * 0.8 and (
+        len(before.text) > 30 or bool(RIGHT_TO_LEFT.match(line.text))
+    )
+    gap = line.top - before.bottom
+    return (gap < before.height * 0.55 and is_full) or (gap < before.height * 1.2 and flows and len(before.text) > 20)
+
+
+def paragraphs(lines: list[Run]) -> Iterator[list[Run]]:
+    start = 0
+    for number in range(1, len(lines)):
+        widest = max(line.right - line.left for line in lines[max(number - 4, 0) : number + 3])
+        if not continues(lines[number - 1], lines[number], widest):
+            yield lines[start:number]
+            start = number
+    yield lines[start:]
+
+
+def write_code(lines: list[Run]) -> str:
+    margin = min(line.left for line in lines)
+    indents = (round((line.left - margin) * len(line.text) / max(line.right - line.left, 1)) for line in lines)
+    return fenced(
+        "\n".join(" " * min(indent, 80) + join_lines([line.text]) for indent, line in zip(indents, lines, strict=True))
+    )
+
+
+def write_table(found: Table) -> str:
+    rows = [list(map(inert, row)) for row in found.rows]
+    # Labels beside values, or the rest of a table from the page before, have no header.
+    has_header = not any(
+        re.match(r"\W*\d", cell) or len(cell) > 60 or cell.endswith(".") for cell in rows[0][1:]
+    ) and not rows[0][0].endswith(":")
+    return table(rows[0], rows[1:]) if has_header else table([""] * len(rows[0]), rows)
+
+
+def write_page(parts: list[Run | Table], styles: Styles) -> list[str]:
+    """Return the page's blocks."""
+
+    def is_code(part: Run | Table) -> bool | None:
+        return None if isinstance(part, Table) else part.is_monospace and styles.has_code
+
+    blocks = []
+    for kind, group in groupby(parts, is_code):
+        alike = list(group)
+        lines = [part for part in alike if isinstance(part, Run)]
+        if kind is None:
+            blocks += [write_table(part) for part in alike if isinstance(part, Table)]
+        elif kind:
+            blocks.append(write_code(lines))
+        else:
+            for paragraph in paragraphs(lines):
+                text, level = inert(join_lines([line.text for line in paragraph])), styles.level(paragraph)
+                blocks.append(
+                    f"{'#' * level} {text}" if level else escape_line_starts(re.sub(f"^{BULLET.pattern}", "- ", text))
+                )
+    return blocks

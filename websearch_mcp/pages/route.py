@@ -1,0 +1,69 @@
+"""Chooses how to read an address: through a site's own route, by download, or in the browser."""
+
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from websearch_mcp.errors import Forbidden, NeedsScripts, RemoteError, Unreadable, Withheld
+from websearch_mcp.pages.address import Policy, follow
+from websearch_mcp.pages.browser import Browser
+from websearch_mcp.pages.download import Downloader
+from websearch_mcp.pages.formats.table import HTML
+from websearch_mcp.pages.page import Page, Redirect, site
+from websearch_mcp.pages.sites import SITES
+from websearch_mcp.pages.visit import Shared, Visit
+from websearch_mcp.runtime.cache import Clock
+from websearch_mcp.runtime.pool import Workers
+from websearch_mcp.settings import Settings
+
+MAX_REDIRECTS = 10
+
+
+class Router:
+    def __init__(self, settings: Settings, clock: Clock, workers: Workers, browser: Browser) -> None:
+        self._policy = Policy(settings.fetch_allow_hosts, settings.blocked_sites)
+        self._shared = Shared(Downloader(self._policy, settings.user_agent), workers, clock)
+        self._browser = browser
+
+    async def read(self, url: str, seconds: float) -> Page:
+        visit = Visit(self._shared, seconds)
+        failure: RemoteError | None = None  # Of a site's own route, which is tried once.
+        for _ in range(MAX_REDIRECTS + 1):
+            self._policy.check_site(url)
+            try:
+                if not failure and (page := await read_by_site(url, visit)):
+                    return page
+            except (Withheld, Forbidden):
+                raise
+            except RemoteError as error:
+                failure, visit = error, Visit(self._shared, seconds / 2)
+            try:
+                found = await self._read_ordinary(url, visit, seconds, may_render=not failure)
+            except RemoteError as error:
+                raise failure or error from None
+            if isinstance(found, Redirect):
+                url = follow(found)
+            elif failure:
+                note = f"{failure.who} {failure.cause}, so this is the ordinary page. {found.note}"
+                return replace(found, note=note.strip(), is_second_best=True)
+            else:
+                return found
+        raise RemoteError(site(url), f"redirected more than {MAX_REDIRECTS} times", "try another source")
+
+    async def _read_ordinary(self, url: str, visit: Visit, seconds: float, may_render: bool) -> Page | Redirect:
+        try:
+            return await visit.read(url)
+        except NeedsScripts:
+            if not may_render:
+                raise
+        rendered = await self._browser.render(url, seconds)
+        try:
+            return await visit.parse(url, HTML.read, rendered)
+        except NeedsScripts:
+            raise Unreadable(site(url), "shows no text, even in the browser", "try another source") from None
+
+
+async def read_by_site(url: str, visit: Visit) -> Page | None:
+    for each in SITES:
+        if (key := each.match(urlsplit(url))) is not None:
+            return await each.read(url, key, visit)
+    return None

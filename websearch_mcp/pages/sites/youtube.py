@@ -1,0 +1,81 @@
+"""A YouTube video's description and transcript. The route is unofficial: https://pypi.org/project/youtube-transcript-api/"""
+
+import re
+from dataclasses import dataclass, field
+from importlib import import_module
+from urllib.parse import SplitResult, parse_qs
+
+from pydantic import BaseModel, Field
+
+from websearch_mcp.domains import is_within
+from websearch_mcp.markdown import escape_line_starts
+from websearch_mcp.pages.page import Page
+from websearch_mcp.pages.visit import Visit
+from websearch_mcp.passages import Section
+from websearch_mcp.runtime.tasks import in_thread
+from websearch_mcp.text import INVISIBLE, inert, one_line
+
+SERVICE = "YouTube"
+VIDEO_PATH = re.compile(r"/(?:shorts|embed|live|v|e|watch)/([\w-]{11})/?", re.ASCII)
+PARAGRAPH_SECONDS = 45
+
+
+class Details(BaseModel):
+    title: str = ""
+    author: str = ""
+    description: str = Field("", alias="shortDescription")
+    seconds: int = Field(0, alias="lengthSeconds")
+
+
+@dataclass
+class Video:
+    details: Details
+    note: str = ""
+    captions: list[tuple[float, str]] = field(default_factory=list)  # When each starts, and its text.
+
+
+def match(address: SplitResult) -> str | None:
+    """Return the video's id."""
+    if address.hostname in ("youtu.be", "www.youtu.be"):
+        video = address.path.strip("/")
+    elif not is_within(address.geturl(), ["youtube.com", "youtube-nocookie.com"]):
+        return None
+    elif in_path := VIDEO_PATH.fullmatch(address.path):
+        video = in_path[1]
+    else:
+        video = parse_qs(address.query).get("v", [""])[0] if address.path.startswith("/watch") else ""
+    found = re.match(r"[\w-]{11}(?![\w-])", video, re.ASCII)
+    return found[0] if found and found[0] != "videoseries" else None
+
+
+def clock_time(seconds: float) -> str:
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
+def write_transcript(captions: list[tuple[float, str]]) -> list[str]:
+    """Join the captions into paragraphs, each after the time at which it starts."""
+    paragraphs: list[tuple[float, list[str]]] = []
+    for start, text in captions:
+        elapsed = start - paragraphs[-1][0] if paragraphs else 0
+        ends_sentence = bool(paragraphs) and paragraphs[-1][1][-1].endswith((".", "?", "!", "。"))
+        if not paragraphs or elapsed > PARAGRAPH_SECONDS * (1 if ends_sentence else 1.5):
+            paragraphs.append((start, []))
+        paragraphs[-1][1].append(one_line(text))
+    return [inert(f"[{clock_time(start)}] {' '.join(texts)}") for start, texts in paragraphs]
+
+
+def parse(url: str, video: Video) -> Page:
+    details = video.details
+    length = f" Length: {clock_time(details.seconds)}." if details.seconds else ""
+    blocks = [inert(f"Channel: {one_line(details.author)}.{length}")]
+    if description := INVISIBLE.sub("", details.description).strip():
+        blocks += ["## Description", inert(escape_line_starts(description))]
+    if video.captions:
+        blocks += ["## Transcript", *write_transcript(video.captions)]
+    return Page(url, details.title, None, [Section("\n\n".join(blocks))], video.note, is_second_best=not video.captions)
+
+
+async def read(url: str, video_id: str, visit: Visit) -> Page:
+    client = await in_thread(import_module, f"{__package__}.youtube_client")
+    return await visit.parse(url, parse, url, await client.fetch_video(video_id, visit))

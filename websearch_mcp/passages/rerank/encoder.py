@@ -1,0 +1,42 @@
+"""Runs a prepared cross-encoder. Only the reranker's process imports this."""
+
+import math
+import os
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer, Truncation
+
+MAX_TOKENS = 256
+MAX_THREADS = 4
+ENGLISH_VOCABULARY = 60_000  # Multilingual models have vocabularies of over 100,000 tokens.
+
+
+class CrossEncoder:
+    def __init__(self, folder: Path) -> None:
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
+        self._tokenizer = tokenizer.compile()
+        self.is_multilingual = self._tokenizer.get_vocab_size() > ENGLISH_VOCABULARY
+        self.deadline = math.inf  # By the wall clock, which processes share.
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(os.cpu_count() or 1, MAX_THREADS)
+        # Threads that spin while they wait would take CPU time from the user's own model.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.enable_cpu_mem_arena = False
+        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+
+    def logit(self, query: str, text: str) -> float:
+        pair = self._tokenizer.encode((query, text), encode_special_tokens=True)
+        inputs = {"ids": np.array(pair.ids, np.int64), "types": np.array(pair.type_ids, np.int64)}
+        return float(self._session.run(None, inputs)[0].item())
+
+    def logits(self, query: str, texts: Iterable[str]) -> Iterator[float]:
+        for text in texts:
+            if time.time() > self.deadline:
+                return
+            yield self.logit(query, text)

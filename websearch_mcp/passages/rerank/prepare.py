@@ -1,0 +1,106 @@
+"""The program that downloads a model and converts it to 8-bit ONNX. Its argument is the value of MCP_RERANK_MODEL.
+
+It prints its progress as a percentage on each line. If it fails, its last line is the reason.
+"""
+
+import io
+import json
+import os
+import shutil
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+import onnx
+from filelock import FileLock
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundError, RevisionNotFoundError
+from onnxruntime.quantization import quantize_dynamic
+from safetensors.numpy import load_file
+from tqdm import tqdm
+
+from websearch_mcp.passages.rerank.encoder import CrossEncoder
+from websearch_mcp.passages.rerank.graph import KINDS, build_model
+from websearch_mcp.passages.rerank.source import FILES, Source, find_source
+
+LOCK_SECONDS = 3600
+
+
+class Failure(Exception):
+    """Its text says why the model is not ready."""
+
+
+class Progress(tqdm):  # type: ignore[type-arg]
+    def __init__(self, *args: Any, **options: Any) -> None:
+        options.update(file=io.StringIO(), disable=False)
+        super().__init__(*args, **options)
+
+    def display(self, *args: Any, **options: Any) -> None:
+        if self.total and self.total > 100_000:
+            print(min(int(self.n * 100 / self.total), 99), flush=True)
+
+
+def fetch(source: Source, name: str) -> Path:
+    if source.revision is None:
+        return Path(source.location, name)
+    try:
+        shows_progress = Progress if name == FILES[-1] else None
+        return Path(hf_hub_download(source.location, name, revision=source.revision, tqdm_class=shows_progress))
+    except (RepositoryNotFoundError, RevisionNotFoundError, RemoteEntryNotFoundError):
+        raise Failure(f"the hub has no such model, or it has no {name}") from None
+    except Exception:  # The hub's client passes on the errors of several libraries.
+        raise Failure("it could not be downloaded from huggingface.co") from None
+
+
+def convert(source: Source, folder: Path) -> None:
+    config = json.loads(fetch(source, "config.json").read_text(encoding="utf-8"))
+    if config.get("model_type") not in KINDS or len(config.get("id2label", [])) != 1:
+        raise Failure("it is not a BERT or XLM-RoBERTa cross-encoder")
+    shutil.copyfile(fetch(source, "tokenizer.json"), folder / "tokenizer.json")
+    weights = fetch(source, "model.safetensors")
+    print(100, flush=True)
+    onnx.save(build_model(config, load_file(weights)), folder / "float.onnx")
+    # The reduced range keeps processors without VNNI from overflowing.
+    quantize_dynamic(folder / "float.onnx", folder / "model.onnx", per_channel=True, reduce_range=True)
+    (folder / "float.onnx").unlink()
+    CrossEncoder(folder).logit("a", "b")
+
+
+def prepare(source: Source) -> None:
+    """Convert in a folder of its own, which gets its real name only when the model has been seen to run."""
+    unfinished = source.prepared.with_name(f"{source.prepared.name}.unfinished")
+    unfinished.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{source.prepared}.lock", timeout=LOCK_SECONDS):
+        if not source.prepared.exists():
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir()
+            convert(source, unfinished)
+            unfinished.rename(source.prepared)
+
+
+def exit_with_parent(descriptor: int) -> None:
+    os.read(descriptor, 1)
+    os._exit(1)
+
+
+def main() -> int:
+    # On Windows, a native library is reported to hang as it loads while a read of descriptor 0 is blocked.
+    threading.Thread(target=exit_with_parent, args=[os.dup(0)], daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    try:
+        if source := find_source(sys.argv[1]):
+            prepare(source)
+    except Failure as failure:
+        print(failure)
+    except OSError as error:
+        print(f"its folder in the cache cannot be written ({error.strerror})")
+    except Exception as error:
+        print(f"its files could not be converted ({type(error).__name__})")
+    else:
+        return 0
+    return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

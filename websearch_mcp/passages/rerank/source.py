@@ -1,0 +1,48 @@
+"""Reads MCP_RERANK_MODEL, and says where that model is kept once it has been prepared."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from websearch_mcp.errors import SettingsError
+
+DEFAULT_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+REVISIONS = {
+    DEFAULT_MODEL: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
+}
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+FORMAT = 1  # A change in how models are prepared needs another number.
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # For people. It holds no path.
+    location: str  # A name on the hub, or a folder.
+    revision: str | None  # None for a folder.
+    prepared: Path
+
+
+def find_source(setting: str) -> Source | None:
+    """Return the model that the setting names, or None if it is off."""
+    if setting.lower() in ("off", "false", "no", "none", "0"):
+        return None
+    location = DEFAULT_MODEL if setting.lower() in ("", "on", "true", "yes", "1", "auto", "default") else setting
+    location = location.removeprefix("https://huggingface.co/")
+    folder = Path(location).expanduser()
+    if folder.is_dir():
+        if missing := [name for name in FILES if not (folder / name).is_file()]:
+            raise SettingsError(f"MCP_RERANK_MODEL names a folder that has no {missing[0]}.")
+        folder = folder.resolve()
+        name, location, revision = folder.name, str(folder), None
+        version = str((folder / FILES[-1]).stat().st_mtime_ns)
+    elif re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", location):
+        name, revision = location, REVISIONS.get(location, "main")
+        version = revision
+    else:
+        raise SettingsError(f"MCP_RERANK_MODEL should be off, a folder, or a model's name such as {DEFAULT_MODEL}.")
+    digest = hashlib.sha256(f"{FORMAT} {location} {version}".encode()).hexdigest()[:12]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
+    return Source(name, location, revision, cache / "websearch-mcp" / f"{name.rpartition('/')[2]}-{digest}")

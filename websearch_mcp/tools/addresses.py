@@ -1,0 +1,51 @@
+"""Finds the addresses that a model put in a `research` query, as in "summarise https://example.org/page"."""
+
+import re
+from contextlib import suppress
+
+from websearch_mcp.pages.address import read_url
+from websearch_mcp.passages.terms import FUNCTION_WORDS, words
+
+MAX_ADDRESSES = 5
+# Without a scheme, only a common ending tells an address from a name such as Node.js/Express.
+DOMAIN = r"(?:[a-z0-9-]+\.)+(?:com|org|net|edu|gov|io|dev|info|be|de|fr|uk|eu|ch|nl|ca|au)"
+ADDRESS = re.compile(rf"(?<![\w:@./-])(?:(?i:https?://)|www\.|{DOMAIN}/)[^\s<>\"`]+")
+BARE_DOMAIN = re.compile(rf"(?<![\w:@./-]){DOMAIN}(?![\w/-]|\.\w)")
+# Words that ask for a page as a whole.
+ASKING_WORDS = FUNCTION_WORDS | frozenset(
+    """summarise summarize summary sum up tldr tl dr overview explain describe read open fetch visit check look see
+    please tell give show s say says about link url page site website article post video thread document pdf file text
+    content contents main key points gist short brief briefly here following""".split()
+)
+
+
+def trim(address: str) -> str:
+    """Remove the punctuation of the sentence, and a closing bracket that the address did not open."""
+    while address[-1] in ".,;:!?'’”*" or any(
+        address.endswith(close) and address.count(close) > address.count(opening) for opening, close in ("()", "[]")
+    ):
+        address = address[:-1]
+    return address
+
+
+def asks_for_whole(text: str) -> bool:
+    return ASKING_WORDS.issuperset(words(text))
+
+
+def split_addresses(query: str) -> tuple[list[str], str]:
+    """Return the addresses in a query, and its other words."""
+    found: list[str] = []
+
+    def take(match: re.Match[str]) -> str:
+        with suppress(ValueError):
+            found.append(read_url(trim(match[0].partition("](")[0])))
+        return " "
+
+    rest = ADDRESS.sub(take, query)
+    others = BARE_DOMAIN.sub(" ", rest)
+    # A bare domain is more often a subject, as in "who owns example.org".
+    if not found and set(words(others)) - FUNCTION_WORDS and asks_for_whole(others):
+        rest = BARE_DOMAIN.sub(take, rest)
+    if rest == query:
+        return [], query
+    return list(dict.fromkeys(found))[:MAX_ADDRESSES], " ".join(re.sub(r"[<(\[\"']\s+[>)\]\"']?", " ", rest).split())

@@ -1,0 +1,140 @@
+"""Searches for `research`, and reads the best hits side by side. A page that fails is replaced by the next hit."""
+
+import asyncio
+import time
+from dataclasses import replace
+
+from websearch_mcp.errors import Busy, RemoteError, ToolError
+from websearch_mcp.pages.page import Page, site
+from websearch_mcp.passages.terms import terms
+from websearch_mcp.runtime.tasks import discard
+from websearch_mcp.search.chain import PAGE_SIZE, Answer
+from websearch_mcp.search.query import Hit, Query, distinct
+from websearch_mcp.search.recency import freshness, wants_news
+from websearch_mcp.tools.tool import Context
+
+NEWS_SECONDS = 1.5  # On top of the wait for its turn.
+NEWS_HEAD_START = 0.1
+LATE_NEWS = 3
+FRESH_BONUS = 0.6
+# Shares of the time that is left. Ranking needs the rest.
+SEARCH_SHARE, READING_SHARE = 0.75, 0.8
+REPLACING_TIMEOUTS = 1.5  # Replacements start until this many page timeouts have passed.
+
+Outcome = Page | RemoteError | Busy | None  # None is for news that came too late to be read.
+
+
+def rank_hits(text: str, lists: list[list[Hit]], timely: bool) -> list[Hit]:
+    """Order hits by the share of the query's words that they show, by the engine's order, and perhaps by age."""
+    wanted = set(terms(text))
+
+    def score(hit: Hit, position: int) -> float:
+        shown = wanted.intersection(terms(f"{hit.title} {hit.snippet}"))
+        return len(shown) / max(len(wanted), 1) + 2 / (position + 4) + timely * FRESH_BONUS * freshness(hit.date)
+
+    scored = [(score(hit, position), hit) for hits in lists for position, hit in enumerate(hits)]
+    return distinct(hit for _, hit in sorted(scored, key=lambda pair: -pair[0]))
+
+
+class Gathering:
+    def __init__(self, query: Query, depth: int, context: Context) -> None:
+        self._query, self._depth, self._context = query, depth, context
+        self._deadline = time.monotonic() + context.settings.request_timeout
+        self._steps = 0
+        self._spare: list[Hit] = []
+        self.timely = bool(query.timelimit) or wants_news(query.text)
+        self.outcomes: dict[Hit, Outcome] = {}
+        self.news_failure = ""
+
+    def seconds(self, share: float = 1) -> float:
+        return (self._deadline - time.monotonic()) * share
+
+    async def read_addresses(self, urls: list[str]) -> None:
+        timeout = self._context.settings.fetch_timeout
+        await self._read_all([Hit(site(url), url, "") for url in urls], timeout)
+
+    async def search_and_read(self) -> Answer:
+        self._context.workers.warm()
+        # The text search is started first, so that it has the first turn at the engine.
+        search = asyncio.create_task(self._context.search.search(self._query, PAGE_SIZE, self.seconds(SEARCH_SHARE)))
+        news = asyncio.create_task(self._search_news())
+        try:
+            answer = await search
+            self._report(f"Searched {answer.provider}")
+            await asyncio.wait([news], timeout=NEWS_HEAD_START)
+            hits = rank_hits(self._query.text, [answer.hits, news.result() if news.done() else []], self.timely)
+            first, self._spare = hits[: self._depth], hits[self._depth :]
+            late = [] if news.done() else [self._add_late(news)]
+            await asyncio.gather(self._read_all(first, self._context.settings.research_page_timeout), *late)
+        finally:
+            discard(search)
+            discard(news)
+        return answer
+
+    def _report(self, message: str) -> None:
+        self._steps += 1
+        if self._context.progress:
+            self._context.progress(self._steps, max(self._depth + 1, self._steps), message)
+
+    async def _search_news(self) -> list[Hit]:
+        """Search the news for a query about the present. If that fails, search the web for recent pages."""
+        if not (self.timely and self._context.search.has_news):
+            return []
+        try:
+            return (
+                await self._context.search.search(replace(self._query, news=True), PAGE_SIZE, self.seconds(0.4))
+            ).hits
+        except RemoteError as error:
+            self.news_failure = f"The news search failed ({error.who} {error.cause}), so these are web results."
+        try:
+            recent = replace(self._query, timelimit=self._query.timelimit or "w")
+            hits = (await self._context.search.search(recent, PAGE_SIZE, self.seconds(0.5))).hits
+        except ToolError:
+            return []
+        self.news_failure = self.news_failure.replace("these are web results", "recent web results stand in for it")
+        return hits
+
+    async def _add_late(self, news: asyncio.Task[list[Hit]]) -> None:
+        """Read late news while fewer than `depth` pages are taken. After that, only its snippets are used."""
+        settings = self._context.settings
+        turn = settings.search_interval + NEWS_SECONDS
+        await asyncio.wait([news], timeout=min(turn, settings.research_page_timeout, self.seconds(0.5)))
+        if self.news_failure:  # The search that stands in for it needs a turn of its own.
+            await asyncio.wait([news], timeout=min(turn, self.seconds(0.4)))
+        if not news.done():
+            self.news_failure = self.news_failure or "The news search did not answer in time, so these are web results."
+            return
+        known = len(self.outcomes)
+        hits = distinct([*self.outcomes, *rank_hits(self._query.text, [news.result()], timely=True)])[known:]
+        free = max(self._depth - known, 0)
+        self.outcomes |= dict.fromkeys(hits[free:LATE_NEWS])
+        await self._read_all(hits[:free], settings.research_page_timeout)
+
+    async def _read_all(self, hits: list[Hit], timeout: float) -> None:
+        last_start = time.monotonic() + timeout * REPLACING_TIMEOUTS
+
+        async def fill_place(hit: Hit) -> None:
+            await self._read(hit, timeout)
+            while (
+                isinstance(self.outcomes[hit], RemoteError)
+                and self._spare
+                and time.monotonic() < last_start
+                and self.seconds() > timeout
+            ):
+                hit = self._spare.pop(0)
+                await self._read(hit, timeout)
+            self._report(f"Finished with {site(hit.url)}")
+
+        self.outcomes |= dict.fromkeys(hits)
+        await asyncio.gather(*map(fill_place, hits))
+
+    async def _read(self, hit: Hit, timeout: float) -> None:
+        self.outcomes[hit] = None
+        seconds = self.seconds(READING_SHARE)
+        try:
+            async with asyncio.timeout(seconds):
+                self.outcomes[hit] = await self._context.reader.read(hit.url, min(timeout, round(seconds * 0.8, 1)))
+        except (RemoteError, Busy) as error:
+            self.outcomes[hit] = error
+        except TimeoutError:  # The download has a shorter limit, so the time went into waiting here.
+            self.outcomes[hit] = Busy("This server is busy. Try again in a minute.")
