@@ -1,0 +1,98 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.pdfs import PICTURE, field, pdf, text
+from tests.web import Reply
+from websearch_mcp.pages.formats.pdf.layout import Table, read_layout
+from websearch_mcp.pages.formats.pdf.runs import Run
+
+URL = "https://site.test/docs/page"
+LEFT = ["The tide comes in twice a day and covers", "the flats in under an hour, so that walkers", "must start early."]
+RIGHT = ["Boats may leave the inner basin only when", "the gate is open and the light shows green,", "or pay a fine."]
+
+
+@pytest.mark.parametrize("media", ["application/pdf", "application/octet-stream", "text/html", None])
+def test_a_pdf_gives_its_text_and_page_numbers_whatever_it_is_called(server, web, media):
+    data = server.data("fetch_page", url=web.add(URL, Reply(pdf("Ships came in.", "Ships went out."), type=media)))
+    assert (data["title"], data["date"]) == ("Harbour report", "2024-03-05")
+    assert data["content"] == "[Page 1]\n\nShips came in.\n\n[Page 2]\n\nShips went out."
+
+
+def test_a_passage_has_its_page_number_and_a_page_can_be_opened(server, web):
+    web.add(URL, Reply(pdf("Ships came in.", "The toll rose.", "Ships went out.")))
+    assert server.text("fetch_page", url=URL, query="toll").endswith("[Page 2]\nThe toll rose.")
+    for arguments in ({"url": f"{URL}#page=3"}, {"url": URL, "section": "page 3"}):
+        assert server.data("fetch_page", **arguments)["content"] == "[Page 3]\n\nShips went out."
+
+
+@pytest.mark.parametrize("by_row", [True, False])
+@pytest.mark.parametrize("turned", [True, False])
+def test_columns_are_read_one_after_the_other_however_they_are_drawn(read, by_row, turned):
+    lines = [(12 * n, x, line) for x, column in [(40, LEFT), (260, RIGHT)] for n, line in enumerate(column)]
+    drawn = [text(x, y, line) for y, x, line in (sorted(lines) if by_row else lines)]
+    content = read(Reply(pdf(["0 1 -1 0 850 0 cm"] * turned + drawn)))
+    assert content == f"{' '.join(LEFT)}\n\n{' '.join(RIGHT)}"
+
+
+def test_a_table_keeps_its_rows_with_empty_and_wrapped_cells(read):
+    cells = [(40, 0, "Berth"), (140, 0, "Depth"), (240, 0, "Remarks"), (40, 16, "North"), (240, 16, "Closed for two")]
+    cells += [(240, 27, "weeks in May"), (40, 43, "South"), (140, 43, "6 m"), (40, 80, "That is all.")]
+    rows = [
+        "| Berth | Depth | Remarks |",
+        "| --- | --- | --- |",
+        "| North |  | Closed for two weeks in May |",
+        "| South | 6 m |  |",
+    ]
+    assert read(Reply(pdf([text(*cell) for cell in cells]))) == "\n".join(rows) + "\n\nThat is all."
+
+
+def test_headings_code_and_exponents_are_marked(read):
+    drawn = [
+        text(40, 0, "Tides", 18),
+        text(40, 30, LEFT[0] + " 10"),
+        text(218.5, 26, "6", 6),
+        text(40, 60, "Usage", font="B"),
+    ]
+    drawn += [text(40, 80, "if high:", font="C"), text(50.8, 92, "wait", font="C")]
+    assert read(Reply(pdf(drawn))) == f"## Tides\n\n{LEFT[0]} 10^6\n\n##### Usage\n\n```\nif high:\n  wait\n```"
+
+
+def test_filled_fields_stand_at_their_labels(read):
+    fields = [field(120, 0, "/FT /Tx /T (n) /V (Ann)"), field(40, 200, "/FT /Tx /T (Town) /V (Aldby)")]
+    fields.append(field(120, 30, "/FT /Btn /T (p) /V /Yes /AS /Yes /AP << /N << /Yes 3 0 R >> >>"))
+    content = read(Reply(pdf([text(40, 0, "Name:"), text(40, 30, "Paid")], fields=fields)))
+    assert content == "Name: Ann\n\nPaid [x]\n\nTown: Aldby"
+
+
+def test_right_to_left_text_is_in_reading_order(read):
+    assert read(Reply(pdf([text(40, 0, "fed cba", font="H")]))) == "אבג דהו"
+
+
+def test_a_running_head_is_not_repeated_and_a_scanned_page_is_reported(server, web):
+    pages = [[text(40, 0, f"Annual report {n + 1}"), text(40, 60, f"{word}.")] for n, word in enumerate("ABCDE")]
+    data = server.data("fetch_page", url=web.add(URL, Reply(pdf(*pages, [PICTURE]))))
+    assert re.sub(r"\[Page \d\]|\s", "", data["content"]) == "A.B.C.D.E."
+    assert data["note"] == "1 page of it, probably scanned, could not be read."
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (pdf(""), "probably scanned"),
+        (pdf("Cut short")[:60], "damaged"),
+        (pdf("A", locked=True), "locked with a password"),
+    ],
+    ids=range(3),
+)
+def test_a_pdf_with_nothing_to_read_is_an_error_that_names_the_cause(server, web, body, cause):
+    assert cause in server.error("fetch_page", url=web.add(URL, Reply(body, type="application/pdf")))
+
+
+@given(st.lists(st.tuples(st.integers(0, 8), st.integers(0, 3), st.integers(0, 12)), max_size=30))
+def test_any_layout_keeps_every_run_once(places):
+    runs = [Run(f"w{n}", x * 30, (x + width) * 30 + 20, y * 6, y * 6 + 10) for n, (x, width, y) in enumerate(places)]
+    written = " ".join(str(part.rows) if isinstance(part, Table) else part.text for part in read_layout(runs))
+    assert sorted(re.findall(r"w\d+", written)) == sorted(run.text for run in runs)
