@@ -1,0 +1,152 @@
+"""Ranking by meaning, with the real libraries and a tiny model from a stand-in hub."""
+
+import sys
+import time
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+pytest.importorskip("onnxruntime")
+
+from tests.harness import launched, run, wait_until
+from tests.passages import hub
+from tests.prose import as_html, page, paragraphs
+from tests.web import Held
+from websearch_mcp.passages import Document, Section, best_passages
+from websearch_mcp.passages.rerank.encoder import CrossEncoder
+
+URL, QUERY = "https://site.test/", "when does the market open"
+FILLER = " It is one of the things that you can do for the day."
+BY_WORDS, BY_MEANING = (
+    f"The market will open, and the market is open to all.{FILLER}",
+    f"Stalls at the market go up at sunrise.{FILLER}",
+)
+GERMAN = "Der Markt ist nicht offen, und das wird sich mit dem Sommer auf eine Art ändern. "
+
+
+def settings(folder):
+    return {"MCP_RERANK_MODEL": "", "XDG_CACHE_HOME": folder, "MCP_MAX_CONTENT_LENGTH": 400, "MCP_REQUEST_TIMEOUT": 60}
+
+
+def ranker(server):
+    return server.get("/health").json()["ranker"]
+
+
+def add_market(web):
+    parts = [f"<h2>Part {n}</h2><p>{text}{FILLER}</p>" for n, text in enumerate([BY_WORDS, BY_MEANING])]
+    return web.add(URL, page("".join(parts) + f"<h2>End</h2>{as_html(paragraphs(1))}"))
+
+
+def ranks_by_meaning(server, web):
+    return "sunrise" in server.text("fetch_page", url=add_market(web), query=QUERY)
+
+
+@pytest.fixture(scope="module")
+def cache(whole_web, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cache")
+    hub.add_model(whole_web)
+    done = run(whole_web, "download", **settings(folder))
+    assert (done.returncode, "100% preparing" in done.stderr) == (0, True), done.stderr
+    return folder
+
+
+def test_a_first_start_ranks_by_words_until_the_model_has_arrived(web, tmp_path):
+    hub.add_model(web)
+    web.add(f"{hub.FOLDER}model.safetensors", held := Held(hub.serving(hub.weights())))
+    with launched(web, HF_HUB_ETAG_TIMEOUT=60, **settings(tmp_path)) as server:
+        assert held.asked.wait(60)
+        assert ranker(server)["reason"] == "Ranking by words, because the model is being downloaded (0%)."
+        assert not ranks_by_meaning(server, web)
+        held.release.set()
+        wait_until(lambda: ranker(server)["by"] == "meaning")
+        wait_until(lambda: ranks_by_meaning(server, web))
+        assert "Downloading the ranking model" in server.log()
+
+
+def test_a_cached_model_needs_no_hub_and_no_process_until_a_query(cache, web):
+    hub.add_model(web)
+    with launched(web, **settings(cache)) as server:
+        children = psutil.Process(server.process.pid).children
+        assert (ranker(server)["by"], children()) == ("meaning", [])
+        wait_until(lambda: ranks_by_meaning(server, web))
+        for child in children():
+            child.kill()
+        wait_until(lambda: ranks_by_meaning(server, web))
+    assert run(web, "download", **settings(cache)).returncode == 0
+    assert not web.asked("https://huggingface.co/")
+
+
+def test_an_interrupted_download_leaves_nothing_broken(web, tmp_path):
+    hub.add_model(web)
+    web.add(f"{hub.FOLDER}model.safetensors", held := Held(hub.serving(hub.weights())))
+    with ExitStack() as stack, launched(web, **settings(tmp_path)) as server:
+        stack.callback(held.release.set)
+        assert held.asked.wait(60)
+        [child] = psutil.Process(server.process.pid).children()
+        server.process.kill()
+        wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+    assert (
+        "has not been downloaded"
+        in run(web, "doctor", MCP_TOOLS="fetch_page", MCP_BLOCKED_SITES="com,org,invalid", **settings(tmp_path)).stdout
+    )
+    assert run(web, "download", **settings(tmp_path)).stdout.startswith("Ranking by meaning")
+
+
+def test_a_failed_download_is_explained_and_ranking_by_words_works(web, tmp_path):
+    web.add(hub.FOLDER, hub.serving(b'{"model_type": "gpt2"}'))
+    with launched(web, **settings(tmp_path)) as server:
+        wait_until(lambda: "not a BERT or XLM-RoBERTa cross-encoder" in ranker(server)["reason"])
+        assert BY_WORDS in server.text("fetch_page", url=add_market(web), query=QUERY)
+
+
+def test_the_setting_may_be_a_folder_or_off_and_anything_else_is_refused(web, tmp_path):
+    def download(value):
+        done = run(web, "download", **settings(tmp_path / "cache") | {"MCP_RERANK_MODEL": value})
+        return done.stdout + done.stderr
+
+    assert "has no config.json" in download(tmp_path)
+    for name, content in hub.files().items():
+        (tmp_path / name).write_bytes(content)
+    assert f"Ranking by meaning, with {tmp_path.name}." in download(tmp_path)
+    assert "MCP_RERANK_MODEL is off" in download("Off")
+    assert "should be off, a folder, or a model's name" in download("/no/such/folder")
+
+
+@pytest.fixture
+def model(cache):
+    [prepared] = [path for path in (cache / "websearch-mcp").iterdir() if path.is_dir()]
+    return CrossEncoder(prepared)
+
+
+def ranked(model, query, *texts):
+    return best_passages(query, [Document([Section(text)]) for text in texts], max(map(len, texts)) + 5, model)
+
+
+def test_when_the_time_is_up_the_order_by_words_stands(model):
+    by_words, by_meaning = (text.removesuffix(FILLER) for text in (BY_WORDS, BY_MEANING))
+    assert ranked(model, QUERY, by_words, by_meaning) == ["", by_meaning]
+    model.deadline = time.time() - 1
+    assert ranked(model, QUERY, by_words, by_meaning) == [by_words, ""]
+
+
+@pytest.mark.parametrize(
+    ("query", "texts"),
+    [
+        ("Markt", (f"Markt, Markt. {GERMAN}", f"Sunrise, sunrise. {GERMAN}")),
+        ("wann ist der market open", (BY_WORDS, BY_MEANING)),
+    ],
+)
+def test_an_english_model_is_not_asked_about_another_language(model, query, texts):
+    assert ranked(model, query, *texts) == ranked(None, query, *texts)
+    model.is_multilingual = True
+    assert ranked(model, query, *texts) != ranked(None, query, *texts)
+
+
+def test_without_the_extra_ranking_is_by_words_and_health_says_why(web, cache):
+    hide = "import sys; sys.modules['onnxruntime'] = None; import mcp_http_sse_server as app; app.main()"
+    url = add_market(web)
+    with launched(web, program=[sys.executable, "-c", hide], **settings(cache)) as server:
+        assert ranker(server)["by"] == "words"
+        assert "the extra rerank is not installed" in ranker(server)["reason"]
+        assert "open to all" in server.text("fetch_page", url=url, query=QUERY)
