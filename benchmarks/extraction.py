@@ -1,38 +1,54 @@
-"""python -m benchmarks.extraction FOLDER: how much of each page's main content a whole fetch_page reply holds."""
+"""python -m benchmarks.extraction FOLDER [PROGRAM]: how much of each page's main content a fetch_page reply holds.
+
+With the program of the first release, it also times the two side by side.
+"""
 
 import gzip
 import runpy
 import sys
 from collections import defaultdict
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import mean, median
 
 from benchmarks.stage import Report, rows, staged, timed
+from tests.harness import launched
 from tests.web import Reply
 
+SETTINGS = {"MCP_MAX_CONTENT_LENGTH": 10**8, "MCP_CACHE_TTL": 0}
+TARGETS = {"all": 0.85, "product": 0.68, "forum": 0.82}
+SET_ASIDE = 6  # Every sixth page, by id, is not looked at when the rules are changed.
 
-def main(folder: Path) -> int:
+
+def main(folder: Path, released: list[str]) -> int:
     overlap = runpy.run_path(str(folder / "metrics.py"))["overlap"]
-    report, by_type, recalls, times = Report(), defaultdict(list), [], []
-    with staged(MCP_MAX_CONTENT_LENGTH=10**8, MCP_CACHE_TTL=0) as (web, server):
-        server.text("fetch_page", url=web.add("https://site.test/warm", "<p>Warm.</p>"))
-        for truth in rows(folder / "truth.jsonl.gz"):
+    report, scores, recalls, times = Report(), defaultdict(list), [], []
+    with staged(**SETTINGS) as (web, server), ExitStack() as stack:
+        servers = [server, *(stack.enter_context(launched(web, program=[path], **SETTINGS)) for path in released)]
+        for each in servers:
+            each.text("fetch_page", url=web.add("https://site.test/warm", "<p>Warm.</p>"))
+        for number, truth in enumerate(sorted(rows(folder / "truth.jsonl.gz"), key=lambda row: row["id"])):
             page = gzip.decompress((folder / "pages" / f"{truth['id']}.html.gz").read_bytes())
-            seconds, (text, failed) = timed(
-                server.call, "fetch_page", url=web.add(f"https://site.test/{truth['id']}", Reply(page))
-            )
+            url = web.add(f"https://site.test/{truth['id']}", Reply(page))
+            calls = [timed(each.call, "fetch_page", url=url) for each in servers]
+            text, failed = calls[0][1]
             _, recall, f1 = overlap("" if failed else text, truth["text"])
-            by_type[truth["type"]].append(f1)
+            for group in ("all", truth["type"], "tuned on" if number % SET_ASIDE else "set aside"):
+                scores[group].append(f1)
             recalls.append(recall)
-            times.append(seconds)
-    f1, lost = mean(score for scores in by_type.values() for score in scores), mean(each < 0.5 for each in recalls)
-    report.check(f"mean F1 {f1:.3f} over {len(recalls)} pages (at least 0.83)", f1 >= 0.83)
-    report.check(f"{lost:.1%} of pages lose half their content (at most 5%)", lost <= 0.05)
-    report.note(", ".join(f"{kind} {mean(scores):.2f}" for kind, scores in sorted(by_type.items())))
-    # Not a check, because this also runs on shared machines.
-    report.note(f"median call {median(times) * 1000:.0f} ms (target 60), slowest {max(times) * 1000:.0f} ms")
+            times.append([seconds * 1000 for seconds, _ in calls])
+    for group, least in TARGETS.items():
+        f1 = mean(scores[group])
+        report.check(f"{group}: mean F1 {f1:.3f} over {len(scores[group])} pages (at least {least})", f1 >= least)
+    lost = mean(recall < 0.5 for recall in recalls)
+    report.check(f"{lost:.1%} of pages lose half their content (at most 2%)", lost <= 0.02)
+    report.note(", ".join(f"{group} {mean(f1s):.3f}" for group, f1s in sorted(scores.items())))
+    ours, *theirs = map(median, zip(*times, strict=True))
+    report.note(f"median call {ours:.0f} ms, slowest {max(times)[0]:.0f} ms")
+    for other in theirs:
+        report.check(f"the first release takes {other:.0f} ms: {ours / other:.2f} (at most 0.75)", ours <= other * 0.75)
     return report.missed
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))
+    sys.exit(main(Path(sys.argv[1]), sys.argv[2:]))

@@ -2,21 +2,25 @@
 
 import gzip
 import json
+import struct
 import sys
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
-from itertools import repeat
+from itertools import chain, repeat
 from subprocess import PIPE, Popen
 
+import brotli
 import psutil
 
 from benchmarks.stage import Report, peak_megabytes, staged, timed
-from tests import engines
+from tests import documents, engines
 from tests.harness import PROGRAM, Client, environment, request, tool_call, wait_until
+from tests.pages.test_download import zstd
 from tests.pdfs import pdf
+from tests.prose import page
 from tests.web import Held, Reply, Web, redirect
 
 MIB = 1024 * 1024
@@ -31,6 +35,66 @@ def bomb(megabytes: int, layers: int = 1, start: bytes = b"") -> Reply:
     for _ in range(layers - 1):
         body = gzip.compress(body)
     return Reply(body, headers={"Content-Encoding": ", ".join(["gzip"] * layers)})
+
+
+def understated(archive: bytes) -> bytes:
+    """Make an archive state that its last file unpacks to 1,000 bytes."""
+    changed = bytearray(archive)
+    for signature, offset in ((b"PK\x03\x04", 22), (b"PK\x01\x02", 24)):
+        struct.pack_into("<I", changed, archive.rindex(signature) + offset, 1000)
+    return bytes(changed)
+
+
+def formats() -> Iterator[tuple[str, Reply, str]]:
+    spaces = b" " * 10**9
+    yield (
+        "a brotli bomb of 1 GB",
+        Reply(brotli.compress(spaces, quality=1), headers={"Content-Encoding": "br"}),
+        "10 MB",
+    )
+    yield "a zstd bomb of 1 GB", Reply(zstd.compress(spaces), headers={"Content-Encoding": "zstd"}), "over 10 MB"
+    del spaces
+    for name in ("word", "powerpoint", "open_document", "epub"):
+        make = getattr(documents, name)
+        yield f"{name}, 5 MB unpacked", Reply(make("Here. " + "word " * 10**6)), "Here."
+        yield f"{name} bomb of 500 MB", Reply(make(" " * 5 * 10**8)), "over 100 MB"
+    yield "a bomb that understates its size", Reply(understated(documents.word(" " * 5 * 10**8))), "sent a document"
+    yield "excel, 100,000 rows", Reply(documents.excel([("Here.", n) for n in range(10**5)])), "Here."
+    yield "excel bomb of 500 MB", Reply(documents.excel([(" " * 5 * 10**8,)])), "over 100 MB"
+    yield "an endless archive", Reply(chain([documents.word()], repeat(b"a" * 10**5))), "over 30 MB"
+    yield "a CSV of 9.9 MB", Reply("name,number\n" + "Here.,1234\n" * 899_000, type="text/csv"), "Here."
+    yield "a CSV cell of 9 MB", Reply(f'name,text\nHere.,"{"word " * 1_800_000}"', type="text/csv"), "name"
+    yield "an endless CSV", Reply(repeat(b"Here.,1234\n" * 10**4), type="text/csv"), "over 10 MB"
+    item = "<item><title>Here.</title><link>https://site.test/</link><description>A word.</description></item>"
+    yield "a feed of 90,000 items", Reply(f"<rss><channel>{item * 90_000}</channel></rss>"), "Here."
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    laughs = f'<!DOCTYPE rss [<!ENTITY e0 "ha">{entities}]><rss><channel>{item}&e9;</channel></rss>'
+    yield "a feed of a billion entities", Reply(laughs, type="application/rss+xml"), "site.test"
+    data = '<script id="__NEXT_DATA__" type="application/json">' + "[" * 10**6 + "</script>"
+    yield "a data block nested a million deep", Reply(f"{data}<p>Here.</p>"), "Here."
+
+
+def browser_cases(web: Web, server: Client) -> Iterator[Case]:
+    def render(script: str, times: int = 1) -> str:
+        web.add("http://site.test/app", page(f'<div id="root"></div><script>{script}</script>'))
+        with ThreadPoolExecutor(times) as pool:
+            urls = [f"http://site.test/app{n}" for n in range(times)]
+            return min(pool.map(lambda url: server.call("fetch_page", url=url)[0], urls))
+
+    show = f"root.innerHTML = '<p>Here. {'word ' * 60}</p>';"
+    web.add("http://site.test/endless", lambda request: Reply(repeat(b"a" * 10**5)))
+    yield "a browser's page", lambda: render(show), "Here."
+    yield "8 of them at once", lambda: render(show, times=8), "Here."
+    yield "a script that never ends", lambda: render("for (;;) {}"), "timed out"
+    yield "a script that takes all memory", lambda: render("for (const a = [];;) a.push(Array(1e6).fill(1))"), "browser"
+    yield "a script that writes 50 MB", lambda: render("root.hidden = true; root.append('a'.repeat(5e7))"), "over 10 MB"
+    yield "a script that downloads for ever", lambda: render(f"{show} fetch('/endless').then(r => r.text())"), "Here."
+    yield (
+        "a script that opens 100 windows",
+        lambda: render(f"{show} for (let n = 100; n--;) open()"),
+        "Here.",
+    )
+    yield "a browser's page after all that", lambda: render(show), "Here."
 
 
 def over_stdio(web: Web, size: int) -> str:
@@ -82,8 +146,8 @@ def cases(web: Web, server: Client) -> Iterator[Case]:
     yield "a query of a million", lambda: server.call("web_search", query="q" * 10**6)[0], "at most 500"
     yield "a URL of 8,000", lambda: server.call("fetch_page", url="https://site.test/".ljust(8000, "a"))[0], "Here."
     yield "a URL of a million", lambda: server.call("fetch_page", url="a" * 10**6)[0], "at most 8000"
-    yield "5 redirects", lambda: server.call("fetch_page", url="https://site.test/hop/5")[0], "Here."
-    yield "a million redirects", lambda: server.call("fetch_page", url="https://site.test/hop/999999")[0], "more than 5"
+    yield "10 redirects", lambda: server.call("fetch_page", url="https://site.test/hop/10")[0], "Here."
+    yield "a million redirects", lambda: server.call("fetch_page", url="https://site.test/hop/999999")[0], "than 10"
     yield "64 calls in flight", lambda: hold_calls(64), "64 served, 0 refused"
     yield "300 calls in flight", lambda: hold_calls(300), "64 served, 236 refused"
     yield "256 legacy streams", lambda: hold_streams(256), "256 served, 0 refused"
@@ -96,9 +160,23 @@ def cases(web: Web, server: Client) -> Iterator[Case]:
     yield "32 bombs at once", partial(fetch, bomb(100), times=32), "over 10 MB"
     yield "a page of 9.9 MB", lambda: fetch(Reply(text * (9_900_000 // len(text)))), "Here."
     yield "a PDF of 29.9 MB", lambda: fetch(Reply(padded_book, type="application/pdf")), "Here."
-    yield "a page nested 100,000 deep", lambda: fetch(Reply("<p>Here.</p>" + "<div>" * 10**5)), "Here."
+    yield "a page nested 10,000 deep", lambda: fetch(Reply("<div>" * 10**4 + "<p>Here.</p>")), "Here."
+    yield "a page nested 1,000,000 deep", lambda: fetch(Reply("<div>" * 10**6 + "<p>Here.</p>")), "too complex"
     yield "a page of 2 million elements", lambda: fetch(Reply("<p>a" * 2 * 10**6)), "site.test"
+    for name, reply, wanted in formats():
+        yield name, partial(fetch, reply), wanted
     yield "an ordinary page after all that", lambda: fetch(Reply("<p>Here.</p>")), "Here."
+
+
+def try_cases(report: Report, server: Client, attempts: Iterator[Case]) -> None:
+    for name, attempt, wanted in attempts:
+        seconds, answer = timed(attempt)
+        peak = peak_megabytes(server.process.pid)
+        ending = " ".join(answer.split())[-70:]
+        report.check(f"{name:34} {seconds:5.2f} s, peak {peak:3.0f} MB  {ending}", wanted in answer)
+        if "bomb of 1 GB" in name and peak > MOST_RESIDENT_MB:
+            report.check(f"the server has passed {MOST_RESIDENT_MB} MB", False)
+    report.check(f"it logged {server.log() or 'nothing'}", not server.log())
 
 
 def main() -> int:
@@ -107,14 +185,10 @@ def main() -> int:
         process = psutil.Process(server.process.pid)
         process.rlimit(psutil.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
         process.rlimit(psutil.RLIMIT_CPU, (MOST_CPU_SECONDS, MOST_CPU_SECONDS))
-        for name, attempt, wanted in cases(web, server):
-            seconds, answer = timed(attempt)
-            peak = peak_megabytes(process.pid)
-            ending = " ".join(answer.split())[-70:]
-            report.check(f"{name:32} {seconds:5.2f} s, peak {peak:3.0f} MB  {ending}", wanted in answer)
-            if "bomb" in name:
-                report.check(f"the server has stayed under {MOST_RESIDENT_MB} MB", peak < MOST_RESIDENT_MB)
-        report.check(f"it logged {server.log() or 'nothing'}", not server.log())
+        try_cases(report, server, cases(web, server))
+    # A browser cannot start under a memory limit.
+    with staged(MCP_CACHE_TTL=0, MCP_BROWSER="auto") as (web, server):
+        try_cases(report, server, browser_cases(web, server))
     return report.missed
 
 

@@ -2,7 +2,9 @@
 
 import gzip
 import json
+import os
 import re
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -12,7 +14,7 @@ from typing import Any
 
 import psutil
 
-from tests.harness import Client, launched
+from tests.harness import PROGRAM, Client, launched
 from tests.prose import page, paragraphs
 from tests.web import Web
 
@@ -39,6 +41,12 @@ def stand_in() -> Iterator[Web]:
 def staged(**settings: Any) -> Iterator[tuple[Web, Client]]:
     with stand_in() as web, launched(web, **settings) as server:
         yield web, server
+
+
+def ranking_by_meaning() -> dict[str, str]:
+    """Download the model that MCP_RERANK_MODEL names, if it is not cached, and return the setting for it."""
+    subprocess.run([*PROGRAM, "download"], check=True, stdout=subprocess.DEVNULL)
+    return {"MCP_RERANK_MODEL": os.environ.get("MCP_RERANK_MODEL", "")}
 
 
 def timed(action: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[float, Any]:
