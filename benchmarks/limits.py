@@ -37,6 +37,10 @@ def bomb(megabytes: int, layers: int = 1, start: bytes = b"") -> Reply:
     return Reply(body, headers={"Content-Encoding": ", ".join(["gzip"] * layers)})
 
 
+def packed_bomb(encoding: str, compress: Callable[[bytes], bytes]) -> Reply:
+    return Reply(compress(b" " * 10**9), headers={"Content-Encoding": encoding})
+
+
 def understated(archive: bytes) -> bytes:
     """Make an archive state that its last file unpacks to 1,000 bytes."""
     changed = bytearray(archive)
@@ -46,14 +50,6 @@ def understated(archive: bytes) -> bytes:
 
 
 def formats() -> Iterator[tuple[str, Reply, str]]:
-    spaces = b" " * 10**9
-    yield (
-        "a brotli bomb of 1 GB",
-        Reply(brotli.compress(spaces, quality=1), headers={"Content-Encoding": "br"}),
-        "10 MB",
-    )
-    yield "a zstd bomb of 1 GB", Reply(zstd.compress(spaces), headers={"Content-Encoding": "zstd"}), "over 10 MB"
-    del spaces
     for name in ("word", "powerpoint", "open_document", "epub"):
         make = getattr(documents, name)
         yield f"{name}, 5 MB unpacked", Reply(make("Here. " + "word " * 10**6)), "Here."
@@ -156,6 +152,8 @@ def cases(web: Web, server: Client) -> Iterator[Case]:
     # With partial, a bomb is packed before its case is timed.
     yield "a bomb of 1 GB", partial(fetch, bomb(1000)), "over 10 MB"
     yield "a bomb of 1 GB, packed twice", partial(fetch, bomb(1000, layers=2)), "over 10 MB"
+    yield "a brotli bomb of 1 GB", partial(fetch, packed_bomb("br", partial(brotli.compress, quality=1))), "over 10 MB"
+    yield "a zstd bomb of 1 GB", partial(fetch, packed_bomb("zstd", zstd.compress)), "over 10 MB"
     yield "a PDF bomb of 1 GB", partial(fetch, bomb(1000, start=b"%PDF-")), "over 30 MB"
     yield "32 bombs at once", partial(fetch, bomb(100), times=32), "over 10 MB"
     yield "a page of 9.9 MB", lambda: fetch(Reply(text * (9_900_000 // len(text)))), "Here."
@@ -174,7 +172,8 @@ def try_cases(report: Report, server: Client, attempts: Iterator[Case]) -> None:
         peak = peak_megabytes(server.process.pid)
         ending = " ".join(answer.split())[-70:]
         report.check(f"{name:34} {seconds:5.2f} s, peak {peak:3.0f} MB  {ending}", wanted in answer)
-        if "bomb of 1 GB" in name and peak > MOST_RESIDENT_MB:
+        # The peak never falls, and these cases come before the large pages that are really read.
+        if ("bomb of 1 GB" in name or "bombs" in name) and peak > MOST_RESIDENT_MB:
             report.check(f"the server has passed {MOST_RESIDENT_MB} MB", False)
     report.check(f"it logged {server.log() or 'nothing'}", not server.log())
 

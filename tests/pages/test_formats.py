@@ -50,6 +50,20 @@ def test_a_feed_is_dated_items_with_links(server, web, feed, media):
     assert data["content"] == "## [Toll & tide](https://site.test/1)\n2024-03-05\nIt rose."
 
 
+def test_an_old_feed_may_open_with_a_doctype(read):
+    feed = RSS.replace("<rss", '<!DOCTYPE rss SYSTEM "https://site.test/rss-0.91.dtd"><rss')
+    assert read(Reply(feed, type="text/xml")).startswith("## [Toll & tide]")
+
+
+def test_a_very_long_feed_gives_its_first_items_and_says_so(server, web):
+    items = "".join(f"<item><title>Story {n}</title></item>" for n in range(1, 2002))
+    url = web.add(URL, Reply(f"<rss><channel>{items}<title>News</title></channel></rss>", type="text/xml"))
+    first = server.data("fetch_page", url=url)
+    assert first["title"] == "News"
+    assert first["note"].startswith("This feed has 2,001 items, and only the first 2,000 were read.")
+    assert server.data("fetch_page", url=url, start=first["length"] - 30)["content"].endswith("Story 2000")
+
+
 def test_the_rest_of_a_long_item_is_found_by_a_query(server, read):
     assert "Zebras" not in read(Reply(ATOM.replace("It rose.", "It rose. " * 60 + "Zebras came."), type="text/xml"))
     assert "Zebras came." in server.text("fetch_page", url=URL, query="zebras")

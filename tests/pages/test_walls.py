@@ -119,6 +119,11 @@ def test_a_shell_gives_the_text_of_its_data_without_ids_settings_or_footer(serve
     assert "comes from data in the page" in found["note"]
 
 
+@pytest.mark.parametrize("media", ["application/json", "application/ld+json"])
+def test_data_that_is_nested_too_deeply_is_passed_over(read, media):
+    assert read(page(f'<script type="{media}">{"[" * 10**6}</script><p>Here.</p>')) == "Here."
+
+
 def test_data_adds_only_what_a_full_page_lacks(server, read):
     assert read(article(head=linked("Article", articleBody=FIRST))).count(FIRST) == 1
     assert "- 2 leeks" in read(article(head=linked("Recipe", recipeIngredient=["2 leeks"])))

@@ -70,8 +70,9 @@ def test_a_cached_model_needs_no_hub_and_no_process_until_a_query(cache, web):
         children = psutil.Process(server.process.pid).children
         assert (ranker(server)["by"], children()) == ("meaning", [])
         wait_until(lambda: ranks_by_meaning(server, web))
-        for child in children():
+        for child in (killed := children()):
             child.kill()
+        wait_until(lambda: not any(child.is_running() for child in killed))
         wait_until(lambda: ranks_by_meaning(server, web))
     assert run(web, "download", **settings(cache)).returncode == 0
     assert not web.asked("https://huggingface.co/")

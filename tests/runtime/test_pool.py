@@ -56,6 +56,16 @@ def test_a_job_that_fails_costs_only_itself(job):
     assert others == [0, 1, 2, 3]
 
 
+def test_a_worker_that_runs_out_of_memory_is_replaced():
+    async def use(workers):
+        first = await workers.run(os.getpid)
+        with pytest.raises(WorkerFailed):
+            await workers.run(bytearray, 2**62)
+        return await workers.run(os.getpid) != first
+
+    assert with_workers(use, most=1)
+
+
 def test_a_job_that_nobody_waits_for_has_its_worker_killed(tmp_path):
     async def use(workers):
         job = asyncio.create_task(workers.run(spin, path := tmp_path / "pid"))

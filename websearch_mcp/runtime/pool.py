@@ -167,7 +167,7 @@ class Workers:
                 outcome.set_result(ToolError("The process that reads pages cannot start. The server's log says why."))
 
     async def _serve_one(self, process: Process) -> bool:
-        """Run one job. Return False if the worker is idle, dead, or stuck in a job that nobody waits for."""
+        """Run one job. Return False if the worker is idle, has failed, or is stuck in a job that nobody waits for."""
         try:
             async with asyncio.timeout(self._idle_seconds):
                 job = await self._jobs.get()
@@ -185,7 +185,8 @@ class Workers:
             await asyncio.wait([reply], timeout=self._grace)
             if reply.done() and not job.outcome.done():
                 job.outcome.set_result(reply.exception() or reply.result())
-            return reply.done() and not reply.exception()
+            # A worker that has run out of memory survives, and then fails on jobs that another would finish.
+            return reply.done() and not isinstance(reply.exception() or reply.result(), WorkerFailed)
         finally:
             discard(reply)
             await asyncio.wait([reply])

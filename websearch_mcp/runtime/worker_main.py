@@ -12,8 +12,6 @@ from typing import BinaryIO
 
 from websearch_mcp.errors import ToolError, WorkerFailed
 
-MAX_DEPTH = 1_000_000  # Unclosed tags nest, and walking one level of a page takes a few calls.
-
 
 def listen(stdin: BinaryIO, calls: "SimpleQueue[bytes]") -> None:
     """Queue the server's calls, and exit when it closes the pipe. As a thread, this also ends a busy worker."""
@@ -34,7 +32,6 @@ def outcome(call: bytes) -> object:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches us too, while the server still finishes its calls.
-    sys.setrecursionlimit(MAX_DEPTH)
     memory = int(sys.argv[1])
     if memory and sys.platform != "win32":
         import resource

@@ -1,6 +1,7 @@
 """Reads RSS and Atom, as dated items with links: https://feedparser.readthedocs.io/"""
 
 import io
+import re
 from datetime import date
 from html import escape
 from typing import Any
@@ -15,6 +16,8 @@ from websearch_mcp.passages import Section
 from websearch_mcp.text import clip, inert, link, one_line, without_links
 
 LONGEST_SUMMARY = 400
+MAX_ITEMS = 2000
+ITEM_END = re.compile(rb"</(?:item|entry)\s*>")
 
 
 def as_html(detail: Any) -> str:
@@ -45,14 +48,24 @@ def write_item(url: str, item: Any) -> list[Section]:
     return [shown, Section(texts[-1], False, (f"## {inert(title)}",))] if has_more else [shown]
 
 
+def first_items(body: bytes) -> tuple[bytes, str]:
+    """Return the feed without the items past the limit, and a note if it had any."""
+    ends = [match.end() for match in ITEM_END.finditer(body)]
+    if len(ends) <= MAX_ITEMS:
+        return body, ""
+    note = f"This feed has {len(ends):,} items, and only the first {MAX_ITEMS:,} were read."
+    return body[: ends[MAX_ITEMS - 1]] + body[ends[-1] :], note
+
+
 def read(download: Download) -> Page:
+    body, note = first_items(download.body)
     headers = {"content-type": download.content_type, "content-location": download.url}
     # Given a string or bytes, feedparser would take it for an address or a file name.
     feed = feedparser.parse(
-        io.BytesIO(download.body), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
+        io.BytesIO(body), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
     )
     if not feed.entries:
         raise Unreadable(site(download.url), "sent a feed with no items", "try another source")
     sections = [section for item in feed.entries for section in write_item(download.url, item)]
     newest = max(filter(None, map(day_of, feed.entries)), default=None)
-    return Page(download.url, as_line(feed.feed.get("title_detail")), dated(None, newest), sections)
+    return Page(download.url, as_line(feed.feed.get("title_detail")), dated(None, newest), sections, note)

@@ -21,7 +21,7 @@ BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 BOM = rb"(?:\xef\xbb\xbf)?\s*"
 HTML_START = re.compile(BOM + rb"(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html)\b", re.IGNORECASE | re.DOTALL)
 HTML_TAG = re.compile(rb"<(!doctype html|html|body)\b", re.IGNORECASE)
-FEED_START = re.compile(BOM + rb"(<\?[^>]*>\s*|<!--[^>]*>\s*)*<(rss\b|feed\b|rdf:RDF[^>]*purl\.org/rss)")
+FEED_START = re.compile(BOM + rb"(<[?!][^>]*>\s*)*<(rss\b|feed\b|rdf:RDF[^>]*purl\.org/rss)")
 VAGUE_SUFFIXES = {"", ".txt", ".dat", ".xls", ".php", ".aspx"}  # CSV is served under any of these.
 SEPARATORS = ",;\t|"
 

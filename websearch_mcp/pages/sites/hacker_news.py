@@ -51,12 +51,14 @@ def parse(url: str, body: bytes) -> Page:
 
     try:
         story = json.loads(body)
+        if "id" not in story:
+            raise Unreadable(SERVICE, NOT_UNDERSTOOD)
         comments = write_comments(url, story)
         points = [counted(story["points"], "point")] if story.get("points") is not None else []
-        about = ", ".join([f"By {story['id'] and author_of(story)}", *points, counted(len(comments), "comment")]) + "."
+        about = ", ".join([f"By {author_of(story)}", *points, counted(len(comments), "comment")]) + "."
         link = f"Link: {bare_url(story['url'])}" if story.get("url") else ""
         blocks = [about, link, write_fragment(url, story.get("text") or "")]
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Unreadable(SERVICE, NOT_UNDERSTOOD) from None
     blocks += ["## Comments", "\n".join(comments)] if comments else []
     title = story.get("title") or f"A comment by {author_of(story)}"

@@ -1,6 +1,7 @@
 """Writes down everything that an HTML page shows. Nothing here decides what is worth keeping."""
 
 import re
+import sys
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -28,6 +29,7 @@ ICON_FONT = re.compile(r"material-(icons|symbols)")
 KEEPS_LINES = re.compile(r"white-?space(:\s*|-)pre")
 PERMALINK_SIGNS = ("¶", "#", "§", "🔗")
 MAX_INDENT = 16
+MAX_CALL_DEPTH = 1_000_000  # Unclosed tags nest, and walking one level of a page takes a few calls.
 
 
 class Inherited(NamedTuple):
@@ -331,4 +333,9 @@ def input_words(attributes: Attributes, shows_state: bool) -> str:
 
 def write_down(tree: LexborHTMLParser) -> Transcript:
     assert tree.root is not None  # The parser always makes one.
-    return Walker(Landmarks(tree)).write(tree.root, Inherited())
+    usual_depth = sys.getrecursionlimit()
+    sys.setrecursionlimit(MAX_CALL_DEPTH)
+    try:
+        return Walker(Landmarks(tree)).write(tree.root, Inherited())
+    finally:
+        sys.setrecursionlimit(usual_depth)  # With the high limit, deeply nested JSON would crash the process.
