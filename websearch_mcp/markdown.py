@@ -8,7 +8,7 @@ from websearch_mcp.text import LINK, inert, link
 # One match is a block of code, a heading, a table, or a paragraph or list.
 BLOCK = re.compile(
     r"^ {0,3}(?P<fence>`{3,}|~{3,})(?P<language>[^`\n]*)\n(?P<code>(?s:.*?))(?:\n {0,3}(?P=fence)[`~]* *$|\Z)"
-    r"|^(?P<heading>#{1,6} .{1,300})$"
+    r"|^(?P<heading>#{1,6} (?>\]\([^\s)]*\)|.){1,300})$"  # A link's address counts as one character.
     r"|^(?P<header>\|.*\n\|[-:| ]+\|)$(?P<rows>(?:\n\|.*)*)"
     r"|^[^\S\n]*\S.*(?:\n(?! {0,3}(?:```|~~~)|#{1,6} )[^\S\n]*\S.*)*",
     re.MULTILINE,

@@ -1,5 +1,6 @@
 import re
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -55,7 +56,13 @@ def test_cutting_text_into_windows_loses_and_repeats_nothing(text, size):
 
 
 def test_abbreviations_initials_and_ordinals_end_no_sentence():
-    whole = ["Dr. J. Smith paid 3.50 for it, e.g. twice.", " Am 3. Mai 1987.", ' "Why?"', " 好。", "是。"]
+    whole = [
+        "Prof. Dr. J. Smith paid Sen. Lee 3.50 for it, e.g. twice.",
+        " Am 3. Mai 1987.",
+        ' "Why?"',
+        " 好。",
+        "是。",
+    ]
     assert list(filter(None, sentences("".join(whole), 500))) == whole
 
 
@@ -239,3 +246,34 @@ def test_a_list_under_one_heading_is_not_answered_with_all_the_page_s_headings()
     parts = [f"## {name}\n\n{text}" for name, text in zip(["News", "Team", "Jobs", "Blog"], paragraphs(4), strict=True)]
     text = excerpt("hosting options", *parts, "## Hosting options", "Shared or managed hosting.", "## End")
     assert text == "### Hosting options\nShared or managed hosting."
+
+
+def test_unnumbered_headings_are_a_list_only_on_a_page_about_the_query_s_subject():
+    names = ["Tarn", "Fell", "Crag", "Moor"]
+    parts = [f"## {name}\n\n{text}" for name, text in zip(names, paragraphs(4), strict=True)]
+    sections = [Section("\n\n".join(parts) + " It is the best of our hiking tents.")]
+
+    def headings(title):
+        [text] = best_passages("best hiking tents", [Document(sections, title=title)], 1000)
+        return re.findall(r"### (\w+)", text)
+
+    assert (headings("Hiking tents"), headings("About our shop")) == (names, ["Moor"])
+
+
+def test_a_heading_may_link_to_a_long_address():
+    heading = f"## [Zebras](https://site.test/{'a' * 400})"
+    assert excerpt("stripes", heading, "They have stripes.", "## B") == "### Zebras\nThey have stripes."
+
+
+@pytest.mark.parametrize("query", ["the printer isn't printing", "what’s up, printer doesn’t print"])
+def test_a_contraction_in_the_query_matches_nothing(query):
+    texts = ["What’s more, it isn't and doesn’t.", "Restart the printer to print again."]
+    assert from_sources(query, *texts) == ["", texts[1]]
+
+
+@pytest.mark.parametrize(("logit", "is_shown"), [(-4, True), (-6, False)])
+def test_a_passage_that_the_model_rejects_is_left_out_although_it_has_the_words(logit, is_shown):
+    texts = ["The bridge toll is 4 euros.", "Bells toll for the bridge club."]
+    model = SimpleNamespace(is_multilingual=True, logits=lambda _, some: (logit if "club" in t else 5 for t in some))
+    found = best_passages("bridge toll", [Document([Section(text)]) for text in texts], 1000, model)
+    assert found == [texts[0], texts[1] * is_shown]

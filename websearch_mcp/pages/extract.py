@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from websearch_mcp.markdown import BLOCK
 from websearch_mcp.pages.page import Heading, Link, Page, Span, site
-from websearch_mcp.passages import cut_sections
+from websearch_mcp.passages.split import cut_sections
 from websearch_mcp.text import LINK, clip, one_line, without_links
 
 MAX_TITLE = 150

@@ -8,7 +8,7 @@ from websearch_mcp.passages.score import score_windows
 from websearch_mcp.passages.select import select_windows
 from websearch_mcp.passages.split import Document, Section, cut_sections, split_windows
 
-__all__ = ["Document", "Section", "best_passages", "cut_sections", "opening_passages"]
+__all__ = ["Document", "Section", "best_passages"]
 
 WINDOW = 350
 # Among several documents, one is off the topic if it has less of the query than this, or than this share of the best's.

@@ -12,7 +12,8 @@ CANDIDATES = 96
 PAGE_SHARE = 0.3
 LEADERS = 5  # If one of the best few by words is in a language that the model lacks, it is not used.
 TEMPERATURE = 7.0  # A window whose logit is this much below the best keeps 1/e of the model's share.
-WORDS_SHARE = 0.5
+REJECTED = 10.0  # A window whose logit is this much below the best is padding, whatever words it shares.
+WORDS_SHARE = 0.4
 
 
 class Model(Protocol):
@@ -52,9 +53,12 @@ def rescore(query: str, documents: Sequence[Document], scored: list[Scored], mod
     if len(logits) < 2:
         return scores
     top_score, top_logit = max(max(row, default=0) for row in scores), max(logits)
-    # The windows that were not reached come after those that the model likes, and before those that it rejects.
+    # The windows that were not reached keep only their share by words, so they come after those that the model likes.
     scores = [[WORDS_SHARE * score / top_score for score in row] for row in scores]
     for (_, page, number), logit in zip(best, logits, strict=False):
+        if logit < top_logit - REJECTED:
+            scores[page][number] = 0
+            continue
         demotion = standing(scored[page].windows[number], query) * documents[page].weight
         scores[page][number] += (1 - WORDS_SHARE) * math.exp((logit - top_logit) / TEMPERATURE) * demotion
     return scores

@@ -37,6 +37,9 @@ CITATION = re.compile(
     r"^(?:- |\d+\. )(?:\^|↑|Jump up)|\bRetrieved \d|\bRetrieved [A-Z]\w+ \d|\bISBN [\d-]{10}|\bdoi: ?10\."
 )
 AMOUNT = re.compile(r"[$€£¥₹] ?\d|\d ?[€£]")  # A price is seldom called one.
+HOW_MUCH = re.compile(r"\bhow much (?=is|are|does|do)\b", re.IGNORECASE)
+# The pieces of "isn't" and "what's" are rare in a page, so they would outweigh the query's real words.
+CONTRACTION = re.compile(r"\b\w+n['’]t\b|(?<=\w)['’](?:s|m|d|re|ve|ll)\b", re.IGNORECASE)
 SAMPLED_WORDS = 2000
 
 
@@ -44,7 +47,7 @@ class Matcher:
     """Finds a query's terms in texts of one language. A term is the position of a word in the query."""
 
     def __init__(self, query: str, is_english: bool) -> None:
-        asked = words(re.sub(r"(?i)\bhow much (?=is|are|does|do)\b", "price ", query))
+        asked = words(CONTRACTION.sub(" ", HOW_MUCH.sub("price ", query))) or words(query)
         common = FUNCTION_WORDS if is_english else FUNCTION_WORDS | OTHER_WORDS
         self._ignored = common if set(asked) - common else frozenset()  # Someone may ask for "The Who".
         asked = [word for word in asked if word not in self._ignored]

@@ -12,6 +12,7 @@ BEST_OF_SOURCE = 1.1
 NEAR_BEST = 0.6  # A list is completed for a window with this share of the best score.
 # The share of the budget that completing one list may take, when the query asks for a list and when it does not.
 LIST_SHARE, UNASKED_LIST_SHARE = 0.5, 0.2
+SAME_SUBJECT = 0.4  # The share of the query's words in the title of a list that answers it.
 SHORTENED_MISSES, MOST_MISSES = 3, 40
 SHORT_SENTENCE = 6  # Words. What a shorter one says depends on where it stands.
 
@@ -98,12 +99,25 @@ class Selection:
             kind = windows[listing.items[0]].kind
             most = self._budget * (LIST_SHARE if self._wants_list else UNASKED_LIST_SHARE)
             if kind == "heading":
-                # Any page has headings. They are a list when two of these three things say so.
-                signs = [listing.is_numbered, number < listing.windows.start, self._wants_list]
-                if sum(signs) > 1 or (self._asking and not self._names_one_item(windows, listing)):
+                if self._are_items(page, listing, is_introduced=number < listing.windows.start):
                     self.add(page, ((item, None) for item in listing.items), most)
             elif not self.add(page, ((n, None) for n in listing.windows), most) and kind == "item":
                 self.add(page, ((item, item_name(windows[item])) for item in listing.items), most)
+
+    def _are_items(self, page: int, listing: Listing, is_introduced: bool) -> bool:
+        """Whether a run of headings is a list that answers the query, and not only the page's outline."""
+        windows = self.excerpts[page].windows
+        if listing.is_numbered:
+            return is_introduced or self._wants_list
+        subject = " ".join([self._documents[page].title, *windows[listing.items[0]].headings[:-1]])
+        if is_introduced:
+            introduction = windows[listing.windows.start - 1]
+            subject += f" {introduction.lead} {introduction.text}"
+        if len(self._terms.intersection(terms(subject))) < len(self._terms) * SAME_SUBJECT:
+            return False
+        if is_introduced and self._wants_list:
+            return True
+        return bool(self._asking) and not self._names_one_item(windows, listing)
 
     def _names_one_item(self, windows: list[Window], listing: Listing) -> bool:
         """Whether only a few of these headings promise the list that is asked for, so that it stands under those."""
@@ -113,9 +127,8 @@ class Selection:
 
 
 def leads_on(window: Window, following: Window) -> bool:
-    is_open = window.text.endswith((":", "?", "：", "？")) or (
-        window.kind == "heading" and following.headings[:-1] == window.headings
-    )
+    has_subheading = window.kind == "heading" and following.headings[:-1] == window.headings
+    is_open = has_subheading or window.text.endswith((":", "?", "：", "？"))
     stays_in_part = following.headings[: len(window.headings)] == window.headings or window.text.endswith(":")
     enters_heading = window.kind == "heading" and following.headings == window.headings
     return enters_heading or (is_open and stays_in_part and following.section.main == window.section.main)

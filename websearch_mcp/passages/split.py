@@ -11,7 +11,8 @@ from websearch_mcp.text import without_links
 
 # Not after an initial, an ordinal or a common abbreviation, and not before a small letter, even across a line's end.
 SENTENCE_END = re.compile(
-    r"(?:(?<!\b[A-Za-z])(?<!\b(?:Dr|Mr|Ms|St|No|vs|al|Jr|ca|Nr))(?<!\b(?:Mrs|Fig|Inc|bzw))(?<!\b\d)(?<!\b\d\d)\."
+    r"(?:(?<!\b[A-Za-z])(?<!\b(?:Dr|Mr|Ms|St|No|vs|al|Jr|ca|Nr|Mt|Lt))(?<!\b(?:Mrs|Fig|Inc|bzw|Sen|Rep|Gov|Gen|Rev))"
+    r"(?<!\bProf)(?<!\b\d)(?<!\b\d\d)\."
     r"|(?<=[\d.,]\d\d)\.|[!?…।؟])[\"”’')\]]*(?:\[\^?\w{1,3}\])*(?=\s+[^\sa-zа-я])|[。！？][”」』]?|(?=\n(?![a-zа-я]))"
 )
 ITEM = re.compile(r"^(?:[-*•]|\d{1,3}[.)]) ", re.MULTILINE)

@@ -73,14 +73,8 @@ def find_end(page: Page, content: str, start: int, room: int) -> int:
     end = next(ends, limit)
     # A heading belongs with the text below it.
     last_block = content.rfind("\n\n", earliest, end - 2) + 2
-    return (
-        last_block
-        if last_block > 2
-        and content.startswith("#", last_block)
-        and not span_at(page, last_block)
-        and end - last_block < 200
-        else end
-    )
+    is_heading = last_block > 2 and content.startswith("#", last_block) and not span_at(page, last_block)
+    return last_block if is_heading and end - last_block < 200 else end
 
 
 def cut_part(part: Part, page: Page, content: str, start: int, stop: int, budget: int) -> Part:

@@ -11,7 +11,8 @@ from websearch_mcp.errors import BadArguments, Busy, RemoteError, ToolError
 from websearch_mcp.filters import WORLD
 from websearch_mcp.pages.address import MAX_URL
 from websearch_mcp.pages.page import Page, site
-from websearch_mcp.passages import Document, Section, cut_sections, opening_passages
+from websearch_mcp.passages import Document, Section, opening_passages
+from websearch_mcp.passages.split import cut_sections
 from websearch_mcp.search.query import Hit, Query
 from websearch_mcp.search.recency import drop_stale_year, freshness
 from websearch_mcp.text import counted, inert
