@@ -22,4 +22,6 @@ COPY pyproject.toml README.md LICENSE mcp_http_sse_server.py ./
 COPY websearch_mcp websearch_mcp
 RUN pip install --no-deps .
 USER app
+# The ranking model is downloaded here. A volume that is mounted on this folder takes its owner.
+RUN mkdir /home/app/.cache
 CMD ["websearch-mcp"]

@@ -51,7 +51,7 @@ docker-build: ## Build the production image
 
 docker-run: docker-build ## Run that image on 127.0.0.1, port 8000
 	docker run --rm --init -p 127.0.0.1:8000:8000 -e TZ $(if $(wildcard .env),--env-file .env) \
-		-e MCP_HOST=0.0.0.0 -e MCP_PORT=8000 websearch-mcp
+		-e MCP_HOST=0.0.0.0 -e MCP_PORT=8000 -v websearch-mcp-model:/home/app/.cache websearch-mcp
 
 docker-compose: ## Build and start it with Compose, in the background
 	docker compose up --build --detach

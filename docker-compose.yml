@@ -14,5 +14,10 @@ services:
       MCP_PORT: 8000
       # Other containers call it by the service's name.
       MCP_ALLOWED_HOSTS: websearch-mcp,${MCP_ALLOWED_HOSTS:-}
+    volumes:
+      - model:/home/app/.cache
     init: true
     restart: unless-stopped
+
+volumes:
+  model:

@@ -30,6 +30,7 @@ with atheris.instrument_imports(include=["websearch_mcp"]):
 
 from tests import engines
 from tests.harness import MODERN, MODERN_META, request, tool_call
+from tests.passages.test_passages import written
 
 DISPATCHER = Dispatcher(Toolbox(Settings(), tools=[]))  # With no tools, nothing can reach for the network.
 RUNNER = asyncio.Runner()
@@ -77,7 +78,7 @@ def passages(data: bytes) -> None:
     found = best_passages(query, [Document([Section(part)], overhead=20) for part in text.split("\f")], budget)
     assert sum(len(excerpt) + 20 for excerpt in found if excerpt) <= budget
     plain = re.sub(r"[#`|\[]", "", text)
-    joined = "".join(window.text for window in split_windows([Section(plain)], 40))
+    joined = written(split_windows([Section(plain)], 40))
     assert "".join(joined.split()) == "".join(plain.split())
 
 

@@ -12,9 +12,10 @@ from typing import Any
 import httpx
 import psutil
 
-from benchmarks.stage import Report, heavy_page, megabytes, stand_in, timed
-from tests import engines
+from benchmarks.stage import Report, heavy_page, megabytes, ranking_by_meaning, stand_in, timed
+from tests import documents, engines, pdfs, sites
 from tests.harness import Client, events, launched, request, tool_call, wait_until
+from tests.prose import as_html, page, paragraphs
 from tests.web import GARBAGE, RESET, STALL, Reply, Request, Web, trickle
 from websearch_mcp.runtime.pool import IDLE_SECONDS
 
@@ -33,6 +34,22 @@ signal.signal(signal.SIGUSR1, lambda *_: print(len(asyncio.all_tasks()), flush=T
 mcp_http_sse_server.main()
 """
 PAGE = heavy_page(10).replace("</body>", f"<pre>{'A line of code that fills the cache.<br>' * 1500}</pre></body>")
+ENGLISH = "This is what the river does to the stone, and it is how they have come to be round."
+PROSE = Reply(page(as_html(f"{text} {ENGLISH}" for text in paragraphs(30))))  # The model reads only English.
+OTHER_BODIES = [
+    Reply(pdfs.pdf(pdfs.text(50, 700, ENGLISH))),
+    Reply("River;Stone\n" + "Alder;flint\n" * 500, type="text/csv"),
+    Reply(f"<rss><channel>{'<item><title>River stone</title></item>' * 50}</channel></rss>", type="text/xml"),
+    Reply(page(f'<script type="application/ld+json">{{"@type": "Article", "articleBody": "{ENGLISH * 9}"}}</script>')),
+    *(Reply(getattr(documents, name)()) for name in ("word", "excel", "powerpoint", "open_document", "epub")),
+]
+SITE_ADDRESSES = [
+    "https://stackoverflow.com/questions/{}",
+    "https://youtu.be/{:011}",
+    "https://github.com/a/b/blob/main/{}.py",
+    "https://arxiv.org/abs/2403.{:05}",
+    "https://news.ycombinator.com/item?id={}",
+]
 
 
 class Faults:
@@ -46,9 +63,11 @@ class Faults:
         )
         web.add(engines.BRAVE, lambda request: self._hits(engines.brave))
         web.add(engines.YAHOO, lambda request: engines.yahoo())
+        web.add("https://en.wikipedia.org/", Reply(status=503))
         web.add("https://site.test/", self._page)
+        sites.add_all(web)
 
-    def _or_broken(self, text: str) -> Reply | str:
+    def _or_broken(self, text: Reply | str) -> Reply | str:
         broken = [STALL, RESET, GARBAGE, Reply(trickle()), Reply(self._random.randbytes(2000))]
         return self._random.choice(broken) if self._random.random() < 0.1 else text
 
@@ -56,19 +75,21 @@ class Faults:
         return self._or_broken(engine(engines.hits(10, self._random.randrange(20_000))))
 
     def _page(self, request: Request) -> Reply | str:
-        return Reply(status=403) if self._random.random() < 0.03 else self._or_broken(PAGE)
+        body = self._random.choice([PAGE, PROSE, self._random.choice(OTHER_BODIES)])
+        return Reply(status=403) if self._random.random() < 0.03 else self._or_broken(body)
 
 
 def one_call(client: Client, random: Random) -> str:
-    """What became of it."""
+    """Make a call, and return what became of it."""
     number, words = random.randrange(10**9), f"river stone {random.randrange(3000)}"
     choices = {
         "web_search": tool_call("web_search", number, query=words),
         "fetch_page": tool_call("fetch_page", number, url=f"https://site.test/{random.randrange(20_000)}"),
+        "a site": tool_call("fetch_page", number, url=random.choice(SITE_ADDRESSES).format(random.randrange(20_000))),
         "research": tool_call("research", number, query=words, depth=2),
         "other": request(random.choice(["ping", "tools/list", "resources/list"]), id=number),
     }
-    [kind] = random.choices(list(choices), [35, 35, 10, 20])
+    [kind] = random.choices(list(choices), [30, 30, 10, 10, 20])
     if random.random() < 0.05:
         with suppress(httpx.TimeoutException), client.stream("POST", "/", json=choices[kind], timeout=0.2):
             time.sleep(random.random() / 5)
@@ -95,7 +116,7 @@ def one_round(url: str, number: int) -> Counter[str]:
 
 
 def at_rest(server: Client, web: Web) -> dict[str, int]:
-    """The counts after a pause and one more call, which is when idle threads are let go."""
+    """Count what the server holds after a pause and one more call, which is when idle threads are let go."""
     time.sleep(15)
     server.call("fetch_page", url=f"https://site.test/{time.time()}")
     time.sleep(2)
@@ -115,7 +136,7 @@ def main() -> int:
     report, outcomes, memory = Report(), Counter[str](), []
     with stand_in() as web:
         faults = Faults(web)
-        with launched(web, program=[sys.executable, "-c", COUNTING], **SETTINGS) as server:
+        with launched(web, program=[sys.executable, "-c", COUNTING], **SETTINGS, **ranking_by_meaning()) as server:
             process = psutil.Process(server.process.pid)
             one_round(server.url, -1)
             warm = at_rest(server, web)
@@ -125,7 +146,8 @@ def main() -> int:
                     faults.blocking = number == ROUNDS // 2
                     calls = aside.submit(one_round, server.url, number)
                     time.sleep(3)
-                    wait_until(process.children)[0].kill()
+                    with suppress(psutil.NoSuchProcess):
+                        Random(number).choice(wait_until(process.children)).kill()
                     outcomes += calls.result()
                     web.requests.clear()
                     memory.append(megabytes(process.pid, children=False))
@@ -137,6 +159,8 @@ def main() -> int:
             report.check(f"memory grew {growth:.1%} in the last 3,000 calls (under 3%)", growth < 0.03)
             for name, count in at_rest(server, web).items():
                 report.check(f"{name}: {count}, and {warm[name]} after warm-up", count <= warm[name])
+            ranker = server.get("/health").json()["ranker"]
+            report.check(ranker["reason"], ranker["by"] == "meaning")
             time.sleep(IDLE_SECONDS + 5)
             report.check(f"idle, {len(process.children())} workers are left", not process.children())
             report.check("it logged no traceback", "Traceback" not in server.log())

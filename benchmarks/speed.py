@@ -2,21 +2,25 @@
 
 import http.client
 import json
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchmarks.stage import Report, heavy_page, megabytes, staged, stand_in, timed
+import psutil
+
+from benchmarks.stage import Report, heavy_page, megabytes, peak_megabytes, ranking_by_meaning, staged, stand_in, timed
 from tests import engines
-from tests.harness import PROGRAM, environment, free_port, request, wait_until
+from tests.harness import PROGRAM, environment, free_port, launched, request, wait_until
+from tests.prose import as_html, page, paragraphs
 from tests.web import Reply, Web
 
 STARTS, ROUNDS, SECONDS = 9, 5, 3
@@ -116,7 +120,7 @@ def ping_under_load(report: Report) -> None:
     ):
         numbers = count(step=10)
         web.add(engines.DUCKDUCKGO, lambda request: engines.duckduckgo(engines.hits(5, next(numbers))))
-        web.add("https://site.test/", Reply(page := heavy_page(500).encode()))
+        web.add("https://site.test/", Reply(body := heavy_page(500).encode()))
         pings = aside.submit(ping, server.base_url.port, 20)
 
         def keep_asking(caller: int) -> list[str]:
@@ -129,12 +133,54 @@ def ping_under_load(report: Report) -> None:
     p99, unread = quantiles(pings.result(), n=100)[98], sum(reply.count("snippet only") for reply in replies)
     report.check(f"ping at the 99th percentile: {p99:.1f} ms over {len(pings.result())} pings (target 25)", p99 < 25)
     report.note(
-        f"during {len(replies)} research calls, 8 at a time, on pages of {len(page) // 1000} kB; {unread} unread"
+        f"during {len(replies)} research calls, 8 at a time, on pages of {len(body) // 1000} kB; {unread} unread"
     )
+
+
+def add_long_english_pages(web: Web) -> None:
+    """Serve five hits in which more passages match than the model is given."""
+    numbers = count(step=10)
+    sentence = "This is what the river does to the stone."
+
+    def english(request: object) -> str:
+        return page(as_html(f"{text} {sentence}" for text in paragraphs(60, next(numbers))))
+
+    web.add(engines.DUCKDUCKGO, lambda request: engines.duckduckgo(engines.hits(5, next(numbers))))
+    web.add("https://site.test/", english)
+
+
+def cost_of_ranking(report: Report) -> None:
+    with staged() as (web, by_words), launched(web, **ranking_by_meaning()) as by_meaning:
+        add_long_english_pages(web)
+        servers = (by_words, by_meaning)
+        times = [[timed(each.text, "research", query=f"river stone {n}")[0] for each in servers] for n in range(21)]
+        added = [meaning - words for words, meaning in times[1:]]
+        children = psutil.Process(by_meaning.process.pid).children()
+        [model] = [child for child in children if any("onnxruntime" in each.path for each in child.memory_maps())]
+        peak = peak_megabytes(model.pid)
+    report.check(
+        f"the model adds {median(added):.2f} s to a call, at most {max(added):.2f} (target 1.5)", max(added) <= 1.5
+    )
+    report.check(f"its process peaks at {peak:.0f} MB (target 150)", peak <= 150)
+
+
+def pages_under_load(report: Report) -> None:
+    """Make 30 calls at once while other programs keep every core busy."""
+    with staged(**ranking_by_meaning()) as (web, server), ThreadPoolExecutor(30) as callers, ExitStack() as stack:
+        add_long_english_pages(web)
+        for _ in range(os.cpu_count() or 1):
+            stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"])).kill)
+        calls = callers.map(lambda n: server.call("research", query=f"river stone {n}")[0], range(30))
+        seconds, replies = timed(list, calls)
+    blamed, busy = (sum(words in reply for reply in replies) for words in ("timed out", "busy"))
+    text = f"30 calls on busy cores took {seconds:.0f} s: {blamed} blamed a site, and {busy} said that we are busy"
+    report.check(text, not blamed)
 
 
 if __name__ == "__main__":
     results = Report()
     compare(results, sys.argv[1])
     ping_under_load(results)
+    cost_of_ranking(results)
+    pages_under_load(results)
     sys.exit(results.missed)

@@ -9,7 +9,7 @@ from datetime import date
 import pytest
 
 from mcp_http_sse_server import create_app
-from tests.engines import DUCKDUCKGO, duckduckgo, hits
+from tests.example_pages import QUESTION, add_example_pages
 from tests.harness import ROOT
 from websearch_mcp.protocol.dispatcher import Dispatcher
 from websearch_mcp.search.chain import PROVIDERS
@@ -23,6 +23,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def read(name):
     return (ROOT / name).read_text(encoding="utf-8")
+
+
+def as_of_today(reply):
+    return re.sub(r"Today is [\d-]+", f"Today is {date.today()}", reply).strip()
 
 
 def unmentioned(names, text):
@@ -59,16 +63,24 @@ def test_a_page_names_only_settings_targets_and_places_that_exist(page):
     assert set(re.findall(r"\bMCP_[A-Z_]+", text)) <= VARIABLES.keys()
     assert set(re.findall(r"`make ([a-z-]+)", text)) <= set(re.findall(r"(?m)^([a-z-]+):", read("Makefile")))
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
-        headings = re.findall(r"(?m)^#+ (.*)", read(page.parent / (path or page.name)))
-        assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
+        target = page.parent / (path or page.name)
+        assert target.is_file()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", read(target))
+            assert anchor in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
 def test_the_readmes_curl_call_prints_what_the_readme_shows(server, web):
-    web.add(DUCKDUCKGO, duckduckgo(hits(2)))
+    add_example_pages(web)
     command, shown = re.search(r"(?s)```sh\n(curl .*?)\n```.*?```\n(.*?)```", read("README.md")).groups()
     words = shlex.split(command.replace(":8000", f":{server.base_url.port}"))
     printed = subprocess.run(words, capture_output=True, text=True, timeout=30, check=True).stdout
-    assert (
-        printed.replace(": heartbeat\n\n", "").strip() == re.sub(r"\d{4}-\d\d-\d\d", str(date.today()), shown).strip()
-    )
+    assert printed.replace(": heartbeat\n\n", "").strip() == as_of_today(shown)
+
+
+def test_the_readmes_research_reply_is_the_start_of_the_real_one(server, web):
+    add_example_pages(web)
+    question, shown = re.search(r"(?s)Asked \*(.*?)\*.*?```markdown\n(.*?)```", read("README.md")).groups()
+    assert question == QUESTION
+    assert server.text("research", query=question).startswith(as_of_today(shown) + "\n\n## 2. ")
