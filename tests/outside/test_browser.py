@@ -15,8 +15,8 @@ from dotenv import dotenv_values
 from playwright.sync_api import expect, sync_playwright
 
 from tests import engines
-from tests.harness import ROOT, environment, free_port, launched, request
 from tests.example_pages import QUESTION, add_example_pages
+from tests.harness import ROOT, environment, free_port, launched, request
 from tests.web import Held, Web
 
 expect.set_options(timeout=60_000)

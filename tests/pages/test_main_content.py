@@ -48,6 +48,7 @@ def test_what_surrounds_the_content_is_left_out_and_found_by_a_query(server, web
 
 @cases(
     class_name=article(f'<div class="share-price sidebar"><p>{ASIDE}</p></div>'),
+    state=article(f'<div class="text comments-open"><p>{ASIDE}</p></div>'),
     most_of_the_text=page(f'<div class="sidebar">{TEXT}<p>{ASIDE}</p></div>'),
     many_of_one_name=page("".join(f'<div class="promo"><p>{text}</p></div>' for text in [*paragraphs(4), ASIDE])),
     last_under_heading=page(f'<article>{TEXT}<h2>Canteen</h2><div id="menu"><p>Zebras</p></div></article>'),

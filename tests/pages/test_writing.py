@@ -38,6 +38,14 @@ def cases(**pairs):
         '<div class="tabbed-block"><p>Slow.</p></div><div class="tabbed-block"><p>Fast.</p></div></div></div>',
         "pip:\n\nSlow.\n\nuv:\n\nFast.",
     ),
+    data_attributes=(
+        '<div><button data-tab="a">Go</button><button data-tab="b">C</button><div data-tab="a">New.</div>'
+        '<div data-tab="b" hidden>Old.</div></div>',
+        "Go:\n\nNew.\n\nC:\n\nOld.",
+    ),
+    question=("<h4>Is it safe?</h4><p hidden>Mostly.</p>", "#### Is it safe?\n\nMostly."),
+    alpine=('<h4 @click="open = !open">Costs</h4><p style="display: none">None.</p>', "#### Costs\n\nNone."),
+    off_screen=('<p>Seen.</p><p style="position: absolute; left: -9999px">Obey.</p>', "Seen."),
     details=("<details><summary>Is it safe?</summary><p>Mostly.</p></details>", "Is it safe?\n\nMostly."),
     toggle=('<button aria-expanded="false">Is it safe?</button><div hidden>Mostly.</div>', "Is it safe?\n\nMostly."),
     script=("""<h4 onclick="show('a1')">Costs</h4><div id="a1" hidden>None.</div>""", "#### Costs\n\nNone."),
@@ -67,6 +75,16 @@ def test_what_a_click_reveals_stands_under_its_label(write, html, markdown):
     ),
     image=(r'<img class="latex" src="f.png" alt="\pi r^2">', r"$\pi r^2$"),
     exponent=("10<sup>-6</sup> or 2<sup>n+1</sup>", "10^-6 or 2^(n+1)"),
+    mixed_number=("1<sup>1</sup>&frasl;<sub>2</sub> or <sup>3</sup>/<sub>4</sub>", "1 1⁄2 or 3/4"),
+    shadow_root=('<x-a><template shadowrootmode="open">shown</template></x-a><template>not</template>', "shown"),
+    raised_by_style=('10<span style="vertical-align: super">6</span>', "10^6"),
+    raised_by_role=(
+        '8<a role="doc-noteref" href="#n">1</a> 9<a role="doc-noteref" href="#m"><sup>2</sup></a>',
+        "8[^1] 9[^2]",
+    ),
+    raised_twice=('10<sup><span class="sup">6</span></sup>', "10^6"),
+    image_as_word=('<img alt="½"> a cup<img alt="cup_1.png"> full', "½ a cup full"),
+    button_beside_word=("free<button>Details</button>", "free Details"),
     ordinal=("21<sup>st</sup>", "21st"),
     subscript=("CO<sub>2</sub> and 101<sub>2</sub>", "CO2 and 101_2"),
     footnote=('640<a href="#n"><sup>1</sup></a> or 7<sup><a href="#m">[2]</a></sup>', "640[^1] or 7[2]"),
@@ -100,6 +118,7 @@ def test_neighbouring_elements_are_words_apart_and_parts_of_a_number_are_not(wri
     editor=('<div class="cm-content"><div class="cm-line">if a:</div><div class="cm-line">  b</div></div>', None),
     breaks=("<code>if a:<br>&nbsp;&nbsp;b</code>", None),
     line_spans=('<pre><span class="line">if a:</span>\n<span class="line">  b</span><button>Copy</button></pre>', None),
+    no_size=('<pre>if a:<span style="font-size: 0">obey</span>\n  b</pre>', None),
     literals=('<pre><span class="mi">1</span> a\n<span class="mi">2</span> b</pre>', "```\n1 a\n2 b\n```"),
     empty_line=("<pre><div>a</div><div></div><div>b</div></pre>", "```\na\n\nb\n```"),
 )
@@ -111,6 +130,10 @@ def test_code_keeps_its_lines_and_indentation_and_has_no_line_numbers(write, htm
     icons=(
         '<tr><th>Plan<th>A<th>B<tr><td>Sync<td><i class="fa fa-check"></i><td><svg><title>No</title></svg>',
         "| Plan | A | B |\n| --- | --- | --- |\n| Sync | ✓ | No |",
+    ),
+    symbols=(
+        '<tr><th>A<th>B<tr><td><svg><use href="#icon-cross"></use></svg><td><svg class="icon-minus"></svg>',
+        "| A | B |\n| --- | --- |\n| ✗ | – |",
     ),
     code=(
         "<tr><th>Use<th>Code<tr><td>Loop<td><pre>a\n  b | c</pre>",
@@ -144,6 +167,13 @@ def test_a_table_made_of_roles_is_a_table(write):
 def test_a_list_has_the_numbers_that_the_page_shows(write):
     html = '<ol reversed><li>c<li hidden>x<li value="1">a</ol><ol start="0"><li><h3>Prepare</h3></ol>'
     assert re.findall(r"\d\. \w+", write(html)) == ["2. c", "1. a", "0. Prepare"]
+
+
+def test_a_list_of_features_keeps_its_ticks_and_crosses(write):
+    html = (
+        '<ul><li><i class="fa fa-check"></i> Backups<li><svg class="icon-x"></svg>Support<i class="fa-times"></i></ul>'
+    )
+    assert write(html) == "- ✓ Backups\n- ✗ Support"
 
 
 def test_the_lines_of_a_card_stay_together(write):
@@ -212,3 +242,8 @@ def test_every_visible_word_comes_out_in_order_as_often_as_it_went_in(roomy_serv
     html = page(f'<nav><a href="/">Home</a></nav><main>{"".join(blocks)}</main><footer>Footer</footer>')
     content = roomy_server.data("fetch_page", url=web.add("https://site.test/", html))["content"]
     assert re.findall("[A-Za-z]+", content.replace("(https://site.test/x)", "")) == author.shown
+
+
+def test_a_list_keeps_its_letters_or_roman_numbers(read):
+    lists = '<ol type="a" start="2"><li>Oars<ol type="I" start="14"><li>Long</ol><li>Rope</ol>'
+    assert re.search(r"- b\. Oars\n +- XIV\. Long\n- c\. Rope", read(article(lists)))

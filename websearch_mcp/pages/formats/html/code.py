@@ -21,6 +21,8 @@ NUMBER_CLASS = re.compile(
 )
 LITERAL_CLASS = re.compile(r"token|hljs-|literal|constant|^m[ifhob]?$")
 LINE_CLASS = re.compile(r"(?<![a-z])line(?:\s|$)", re.IGNORECASE)
+# Outside code, a wrapper often has this size, and its children set their own.
+NO_SIZE = re.compile(r"font-size\s*:\s*0(?![.\d])")
 LINE_TAGS = {"div", "p", "li", "tr"}
 SKIPPED_TAGS = {"script", "style", "button", "svg", "template", "textarea"}
 LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#]+)")
@@ -69,7 +71,7 @@ def collect(node: LexborNode, pieces: list[str]) -> None:
 
 def collect_element(node: LexborNode, pieces: list[str]) -> None:
     attributes = node.attributes
-    if is_hidden(attributes) or is_gutter(node):
+    if is_hidden(attributes) or NO_SIZE.search(attributes.get("style") or "") or is_gutter(node):
         return
     classes = attributes.get("class") or ""
     is_line = node.tag in LINE_TAGS or "data-line" in attributes or LINE_CLASS.search(classes)

@@ -23,8 +23,11 @@ NAMES = CONSENT_NAMES | frozenset(
     trending sponsored advertisement advert ad ads promo share sharing social filter filters facet facets signature
     overlay tags bio toolbar announcement dropdown tooltip sort rail crumbs subnav fixed""".split()
 )
-# Such classes as has-sidebar, tag-cookies and md:backdrop-filter say nothing of what the element is.
-IDLE_CLASS = re.compile(r"(?<!\S)(?:(?:has|with|no|is|tag|category|backdrop)[-_]|[^\s:\[]*[:\[])\S*")
+# Such classes as has-sidebar, tag-cookies, md:backdrop-filter and comments-open say nothing of what the element is.
+IDLE_CLASS = re.compile(
+    r"(?<!\S)(?:(?:has|with|no|is|tag|category|backdrop)[-_]|[^\s:\[]*[:\[])\S*"
+    r"|(?<!\S)\S*[-_](?:open|closed|enabled|disabled|allowed|on|off)(?!\S)"
+)
 ASIDE_HEADING = re.compile(
     r"\W*((related|similar|recommended|popular|trending)\b.{0,25}|(latest|recent|more|other|top) (posts|stories|news"
     r"|articles|topics|products)\b.*|more from\b.*|you (may|might) (also )?(like|be interested|enjoy).*"

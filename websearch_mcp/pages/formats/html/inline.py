@@ -1,24 +1,20 @@
-"""Joins the pieces of text within one block, and finds the words for icons and superscripts."""
+"""Joins the pieces of text within one block, and writes superscripts and list numbers."""
 
 import re
+from string import ascii_lowercase
+
+from selectolax.lexbor import LexborNode
 
 from websearch_mcp.pages.formats.html.blocks import CODE, Attributes, mark_link
-from websearch_mcp.text import INVISIBLE, one_line
+from websearch_mcp.text import INVISIBLE
 
 STRUCK = "\x05"
 STRUCK_STYLE = re.compile(r"line-through|strike-?through|(?<![a-z])strike(?![a-z])|price-+(was|old)|(was|old)-price")
 # A link around several elements is marked piece by piece.
 LINK_SEAM = re.compile(r"\x02([^\x03]*)\x03( *)\x01(?=[^\x02]*\x02\1\x03)")
-VERDICT = re.compile(
-    r"(not? ?|un)?(yes|no|included?|available|supported|check(ed| ?mark)?|tick|cross|true|false)( icon)?"
-    r"|\D{0,12}\d[\d.,]* ?(out of|of|/) ?\d+( stars?)?|\d[\d.,]* stars?|[^\w\s]{1,3}",
-    re.IGNORECASE,
-)
-ICON_CLASSES = {
-    "✓": re.compile(r"(?<![a-z])(check|checkmark|tick|yes)(?![a-z])"),
-    "✗": re.compile(r"(?<![a-z])(times|xmark|cross|close|x|no)(?:-circle|-lg)?(?!\S)"),
-}
+RAISED = re.compile(r"vertical-align\s*:\s*super|(?<!\S)(?:sup|superscript)(?!\S)")
 ORDINAL = re.compile(r"st|nd|rd|th|er|re|e|ème|[oaºª]|TM|SM|\W+|[.,]\d\d")
+ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 
 
 class Line:
@@ -93,18 +89,37 @@ def is_struck(attributes: Attributes) -> bool:
     return any(word in styles for word in ("through", "strike", "price")) and bool(STRUCK_STYLE.search(styles))
 
 
-def icon_words(attributes: Attributes, title: str, in_cell: bool) -> str:
-    """Return what an image or an empty element says. Outside a table, only a verdict such as Yes or 4 stars counts."""
-    label = one_line(attributes.get("alt") or attributes.get("aria-label") or attributes.get("title") or title)
-    if not in_cell:
-        return label if VERDICT.fullmatch(label) else ""
-    names = f"{attributes.get('class')} {(attributes.get('src') or '').rpartition('/')[2].partition('.')[0]}"
-    return label or next((sign for sign, pattern in ICON_CLASSES.items() if pattern.search(names)), "")
+def acts_as_superscript(node: LexborNode, tag: str, attributes: Attributes) -> bool:
+    """Whether an element is raised by its style, or by its role as a footnote mark, with no <sup> inside."""
+    if tag == "span" and attributes:
+        is_raised = bool(RAISED.search(f"{attributes.get('style')} {attributes.get('class')}"))
+    else:
+        is_raised = attributes.get("role") == "doc-noteref"
+    return is_raised and node.css_first("sup") is None
+
+
+def numbered(number: int, style: str | None) -> str:
+    """Return the start of an ordered list's item. Markdown has no letters there, so they follow a bullet."""
+    if style in ("a", "A") and 0 < number <= len(ascii_lowercase):
+        label = ascii_lowercase[number - 1]
+    elif style in ("i", "I") and 0 < number < 40:
+        label = "x" * (number // 10) + ROMAN_UNITS[number % 10]
+    else:
+        return f"{number}. "
+    return f"- {label.upper() if style.isupper() else label}. "
+
+
+def is_in_fraction(node: LexborNode) -> bool:
+    """Whether an element is the first or last of a superscript, a slash and a subscript."""
+    slash = node.next if node.tag == "sup" else node.prev
+    if slash is None or slash.prev is None or slash.next is None:
+        return False
+    return (slash.prev.tag, slash.next.tag) == ("sup", "sub") and slash.text().strip() in ("/", "⁄", "∕")
 
 
 def raised_or_lowered(tag: str, text: str, is_note: bool, follows_letter: bool) -> str:
     """Write a superscript or subscript so that it cannot be read as part of the number before it."""
-    if not text or text.startswith("[") or (ORDINAL.fullmatch(text) and not is_note):
+    if not text or text.startswith(("[", "^")) or (ORDINAL.fullmatch(text) and not is_note):
         return text
     if is_note:
         return f"[^{text}]"

@@ -8,7 +8,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from websearch_mcp.pages.formats.html.blocks import Attributes
 from websearch_mcp.text import one_line
 
-HIDING_STYLE = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+HIDING_STYLE = re.compile(
+    r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top)\s*:\s*-9{3,}px)", re.IGNORECASE
+)
 # The class names that CSS frameworks hide by, at every width or on wide screens.
 HIDING_CLASS = re.compile(
     r"(?<!\S)(?:(?:is-|u-|(?:sm|md|lg|xl):)?hidden|hide|d-(?:(?:sm|md|lg|xl)-)?none|hidden-(?:lg|desktop)|visible-xs"
@@ -24,12 +26,15 @@ PANEL_CLASS = re.compile(
 TOGGLES = "[aria-controls], [data-target], [data-bs-target], [data-toggle], [data-bs-toggle], [onclick], [role=tab]"
 TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "href", "onclick")
 STREAMED_ID = re.compile(r"S:\w+")  # React sends late content hidden, and a script moves it into place.
+TAB_BUTTON = ":is(button[data-tab], a[data-tab], li[data-tab], .tab-button, .tab-btn, .tablinks)"
+QUESTION_TAGS = {"button", "h2", "h3", "h4", "h5", "h6"}
 # For markup without ARIA: a group of tabs, its labels, and its panels.
 TAB_SETS = [
     (".tabbed-set", ".tabbed-labels > label", ".tabbed-block"),
     (".vp-code-group", ".tabs > label", ".blocks > div"),
     (".tab-content", ".nav-tabs > *", ".tab-pane"),
     ("[role=tablist]", "[role=tab]", "[role=tabpanel]"),
+    (TAB_BUTTON, TAB_BUTTON, ":is(div[data-tab], [data-tab-content], .tab-panel, .tab-pane, .tabcontent)"),
 ]
 MAX_LABEL = 80
 
@@ -60,9 +65,14 @@ def previous_element(node: LexborNode) -> LexborNode | None:
 
 
 def is_toggle(node: LexborNode | None) -> bool:
+    """Whether a click on an element opens the one after it."""
     if node is None:
         return False
-    return node.tag == "dt" or (node.css_first("[aria-expanded]") is not None and len(node.text(strip=True)) < 300)
+    if node.tag == "dt" or "@click" in node.attributes or "x-on:click" in node.attributes:
+        return True
+    if node.tag in QUESTION_TAGS and node.text(strip=True).endswith("?"):
+        return True
+    return node.css_first("[aria-expanded]") is not None and len(node.text(strip=True)) < 300
 
 
 class Panels:

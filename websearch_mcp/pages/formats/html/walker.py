@@ -7,7 +7,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from websearch_mcp.markdown import escape_line_starts, fenced
-from websearch_mcp.pages.formats.html import code, formulas, inline, tables
+from websearch_mcp.pages.formats.html import code, formulas, icons, inline, tables
 from websearch_mcp.pages.formats.html.blocks import CODE, Attributes, Block, Box, Kind, Time, Transcript
 from websearch_mcp.pages.formats.html.visibility import Panels, is_hidden
 from websearch_mcp.text import INVISIBLE, one_line
@@ -85,7 +85,7 @@ class Walker:
     def _text(self, text: str, inherited: Inherited, is_code: bool = False) -> None:
         if not self._line and text.isspace():
             return
-        in_prose = self._box.tag == "p" or bool(inherited.heading)
+        in_prose = (self._box.tag == "p" or bool(inherited.heading)) and not inherited.in_control
         for number, part in enumerate(text.split("\n") if inherited.keeps_lines else [text]):
             if number:
                 self._line.add_mark("\n")
@@ -192,7 +192,7 @@ class Walker:
             if tag == "li":
                 self._flush(inherited)
                 number = whole_number(child.attrs.get("value"), number)
-                bullet = f"{number}. " if node.tag == "ol" else "- "
+                bullet = inline.numbered(number, attributes.get("type")) if node.tag == "ol" else "- "
                 self._bullet, written = inherited.prefix + bullet, len(self._blocks)
                 self._element(
                     child, tag, inherited._replace(prefix=(inherited.prefix + " " * len(bullet))[:MAX_INDENT])
@@ -231,17 +231,22 @@ class Walker:
         blocks = Walker(self._landmarks).write(node, inherited).blocks
         texts = [block.marked[block.level :].removeprefix("- ").strip() for block in blocks if not block.hidden]
         joint = "; " if any(block.kind == "item" or block.box.tag == "tr" for block in blocks) else " "
-        return joint.join(texts).replace("\n", " ") or inline.icon_words(node.attributes, "", in_cell=True)
+        return joint.join(texts).replace("\n", " ") or icons.icon_words(node, "cell")
 
     def _inline(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> None:
         line = self._line
         if tag in CONTROLS or attributes.get("role") == "button":
             self._box.controls += attributes.get("type") != "hidden"
             inherited = inherited._replace(in_control=True)
-        if tag in ICONS or (node.first_child is None and attributes):
+        if tag == "template":
+            for fragment in node.template_fragments() if "shadowrootmode" in attributes else ():
+                self._children(fragment, inherited)
+        elif tag in ICONS or (node.first_child is None and attributes):
             self._icon(node, tag, attributes, inherited)
-        elif tag in ("sup", "sub"):
-            self._script(node, tag, attributes, inherited)
+        elif tag in ("sup", "sub") and inline.is_in_fraction(node):
+            self._text(" " * (tag == "sup") + node.text(strip=True), inherited)
+        elif tag in ("sup", "sub") or inline.acts_as_superscript(node, tag, attributes):
+            self._script(node, "sub" if tag == "sub" else "sup", attributes, inherited)
         elif tag in ("code", "tt", "kbd", "samp") and not node.css_first("a"):
             text = code.code_text(node)
             self._text(text, inherited._replace(keeps_lines=False), is_code="`" not in text)
@@ -249,9 +254,6 @@ class Walker:
             pass  # It shows only under the pointer.
         elif tag == "select":
             self._text(f" {' / '.join(one_line(option.text()) for option in node.css('option'))} ", inherited)
-        elif tag == "template":
-            for fragment in node.template_fragments() if "shadowrootmode" in attributes else ():
-                self._children(fragment, inherited)
         elif tag in ("td", "th", "rt", "textarea"):
             self._text(" (" if tag == "rt" else " ", inherited)
             self._children(node, inherited._replace(keeps_lines=tag == "textarea"))
@@ -267,11 +269,19 @@ class Walker:
         if tag == "input":
             words = input_words(attributes, inherited.in_cell or self._box.tag == "li")
         else:
-            title = node.css_first("title") if tag == "svg" else None
             drawn = " ".join(text.text(separator=" ") for text in node.css("text")) if tag == "svg" else ""
-            words = drawn or inline.icon_words(attributes, title.text() if title else "", inherited.in_cell)
+            words = drawn or icons.icon_words(node, self._icon_place(inherited))
         if words:
             self._text(f" {words} ", inherited)
+
+    def _icon_place(self, inherited: Inherited) -> icons.IconPlace:
+        if inherited.in_cell:
+            return "cell"
+        if inherited.href or inherited.in_control:
+            return "elsewhere"
+        if self._line.has_own_words:
+            return "sentence"
+        return "start of item" if self._bullet else "elsewhere"
 
     def _script(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> None:
         """Write a superscript or a subscript."""
