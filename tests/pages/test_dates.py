@@ -24,6 +24,11 @@ CASES = {
     "graph": (data({"@graph": [{"@type": "Article", "dateModified": "2024-03-05"}]}), "", "updated 2024-03-05"),
     "byline": ("", '<p>By Ann, <time datetime="2024-03-05">5 March</time></p>', "published 2024-03-05"),
     "last edit": (meta(date="2003-01-02"), f"{TEXT}<p>Last updated: March 5, 2024</p>", "updated 2024-03-05"),
+    "labelled": (
+        "",
+        '<p>Posted <time datetime="2019-01-02">then</time>, updated <time datetime="2024-03-05">now</time></p>',
+        "updated 2024-03-05",
+    ),
     "in the text": ("", "<p>The mill burnt down on 2019-04-15. Copyright 2021.</p>", None),
     "of a comment's data": (data({"@type": "Article", "comment": {"datePublished": "2024-03-05"}}), "", None),
     "of a comment": ("", '<div class="comment"><time datetime="2024-03-05">5 March</time></div>', None),
@@ -37,3 +42,9 @@ def test_the_reply_gives_the_page_s_own_date_and_says_which_it_is(server, web, h
     url = web.add("https://site.test/", page(f"<h1>A page</h1>{byline}{TEXT}", head))
     assert server.text("fetch_page", url=url).split("\n")[3] == (f"{url} ({shown})" if shown else url)
     assert server.data("fetch_page", url=url)["date"] == (shown and shown[-10:])
+
+
+def test_a_date_in_a_box_below_a_short_text_is_not_the_page_s(server, web):
+    teaser = '<aside><a href="/other">Other</a> <time datetime="2024-03-05">5 March</time></aside>'
+    url = web.add("https://site.test/", page(f"<article><h1>A page</h1>{TEXT}</article>{teaser}"))
+    assert server.data("fetch_page", url=url)["date"] is None

@@ -23,6 +23,7 @@ def cases(**pages):
 
 @cases(
     nav=article(f"<nav>{LINKS}</nav>"),
+    ingredients_menu=article(f"<nav><h2>Ingredients</h2><ul><li>{LINKS}</ul></nav>"),
     newsletter=article(f'<div class="newsletter"><p>{ASIDE}</p><input><button>Join</button></div>'),
     self_named=article(f'<div class="sponsored"><p>Sponsored: {ASIDE}</p></div>'),
     overlay=article(f'<div class="modal"><p>{ASIDE}</p></div>'),
@@ -56,6 +57,10 @@ def test_what_surrounds_the_content_is_left_out_and_found_by_a_query(server, web
     footnote=page(f'<article>{TEXT}<p>So.<sup><a href="#n">1</a></sup></p></article><footer><p id="n">Zebras</footer>'),
     subtitle=page(f"<div><h1>A page</h1><p>Zebras</p></div><div>{TEXT}</div>"),
     ingredients=page(f'<div><div>{TEXT}</div><div class="ingredients"><ul><li>Zebras</ul></div></div>'),
+    ingredients_aside=page(f"<article>{TEXT}</article><aside><h2>Ingredients</h2><ul><li>Zebras</ul></aside>"),
+    files_aside=page(
+        f'<article>{TEXT}<aside><a href="/1">Zebras (PDF)</a> <a href="/2">All (ZIP)</a></aside></article>'
+    ),
     downloads=page(f'<article>{TEXT}<div><a href="/a.pdf">Zebras</a> <a href="/b.zip">All</a></div></article>'),
     introduced_links=article(f"<p>Read these:</p><ul><li>{LINKS}</ul>"),
     table_caption=article("<figure><figcaption>Zebras</figcaption><pre>a</pre></figure>"),

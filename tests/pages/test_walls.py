@@ -34,6 +34,7 @@ WALLS = {
         page("<p>Wir und unsere Partner verwenden Cookies für Werbung.</p><button>Alle akzeptieren</button>"),
         "consent",
     ),
+    "button beside a link": (page(f'<div>{ASKING}<a href="/pay">Pay</a></div>'), "consent"),
     "empty": ("", "no text"),
 }
 PAGES = {

@@ -77,6 +77,7 @@ class Time:
     attributes: Attributes
     position: int  # Of its block.
     href: str  # Of the link around it.
+    label: str  # The text just before it.
 
 
 @dataclass

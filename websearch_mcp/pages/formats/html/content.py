@@ -9,6 +9,7 @@ from websearch_mcp.pages.formats.html.marks import Marks, Tally, clickable, leng
 from websearch_mcp.pages.formats.html.threads import keep_posts
 
 BUY = re.compile(r"\W*add to (cart|bag|basket).{0,20}", re.IGNORECASE)
+INGREDIENTS = re.compile(r"(ingr[eé]dient(s|es|i)|zutaten)\W*", re.IGNORECASE)
 LONG_TEXT = 1000
 POST_NAMES = frozenset("post message comment answer reply".split())
 TEXT_TAGS = {"p", "ul", "ol", "dl", "pre", "table", "tbody", "tr", "blockquote"}
@@ -30,6 +31,7 @@ def mark_main(marks: Marks, kind: PageKind) -> None:
         if furniture.is_action(block) or (block.is_control and not labels_next(marks, number)):
             marks.main[number] = False
     mark_footnotes(marks)
+    mark_ingredients(marks)
     unmark_empty_headings(marks)
 
 
@@ -78,7 +80,7 @@ def keep_frame(marks: Marks, suspects: list[Box], kind: PageKind) -> None:
         is_inside = frame.start <= box.start < frame.end
         under_heading = follows_heading(marks, box)
         is_content = (is_amid or under_heading) and furniture.reads_like_content(marks, box, under_heading)
-        if is_inside and (is_content or furniture.is_note(box)):
+        if is_inside and (is_content or furniture.is_note(box) or furniture.offers_files(marks, box)):
             marks.mark(box.start, box.end)
     unmark_outside(marks, frame)
     furniture.unmark_announced(marks, is_product=kind == "product")
@@ -175,6 +177,17 @@ def unmark_outside(marks: Marks, frame: Box) -> None:
             start = marks.title
     marks.unmark(0, start)
     marks.unmark(frame.end, len(marks.blocks))
+
+
+def mark_ingredients(marks: Marks) -> None:
+    """Mark a recipe's ingredients, which often stand in a side box, or in a form of check boxes."""
+    for number, block in enumerate(marks.blocks):
+        if block.level and marks.visible[number] and INGREDIENTS.fullmatch(block.words):
+            end = furniture.end_of_part(marks, number)
+            items = [n for n in range(number, end) if marks.blocks[n].kind == "item"]
+            is_menu = marks.clickable.between(number, end) > marks.length.between(number, end) * 0.5
+            for each in [number, *items] if items and not is_menu else ():
+                marks.mark(each, each + 1)
 
 
 def mark_footnotes(marks: Marks) -> None:

@@ -51,6 +51,7 @@ ACTION = re.compile(
 DOWNLOAD = re.compile(
     r"\.(pdf|zip|gz|xz|docx?|xlsx?|pptx?|csv|epub|exe|dmg|msi|deb|rpm|whl|iso)(\?|#|$)", re.IGNORECASE
 )
+FILE_LABEL = re.compile(r"\b(PDF|ZIP|DOCX?|XLSX?|PPTX?|CSV|EPUB)\b")
 SCREEN_READERS = re.compile(r"(?<!\S)(sr-only|visually-?hidden|screen-reader-text)(?!\S)")
 MOST_OF_THE_TEXT = 0.6
 LONGEST_CARD = 700
@@ -131,6 +132,13 @@ def reads_like_content(marks: Marks, box: Box, under_heading: bool) -> bool:
 
 def is_note(box: Box) -> bool:
     return bool(names(box) & NOTE_NAMES) or "note" in (box.attributes.get("role") or "")
+
+
+def offers_files(marks: Marks, box: Box) -> bool:
+    """Whether most of a box's links lead to files, by their addresses or their labels."""
+    links = [link for block in marks.blocks[box.start : box.end] for link in block.links]
+    files = sum(bool(DOWNLOAD.search(href) or FILE_LABEL.search(label)) for label, href in links)
+    return files * 2 > len(links)
 
 
 def is_for_screen_readers(box: Box) -> bool:
@@ -219,7 +227,9 @@ def is_link_list(marks: Marks, box: Box) -> bool:
         return False
     blocks = marks.blocks[box.start : box.end]
     hrefs = [href for block in blocks for _, href in block.links]
-    if len(hrefs) < 2 or any(map(DOWNLOAD.search, hrefs)) or (len(blocks) == 1 and blocks[0].level):
+    if len(hrefs) < 2 or (len(blocks) == 1 and blocks[0].level):
+        return False
+    if any(map(DOWNLOAD.search, hrefs)) or offers_files(marks, box):
         return False
     if all(href.startswith("#") for href in hrefs):  # A table of contents.
         return True

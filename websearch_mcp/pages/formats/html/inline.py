@@ -29,6 +29,9 @@ class Line:
     def __bool__(self) -> bool:
         return bool(self._pieces)
 
+    def last_words(self) -> str:
+        return "".join(self._pieces[-3:])[-20:]
+
     def add_mark(self, mark: str) -> None:
         self._pieces.append(mark)
         self._last = " " if mark.isspace() else mark

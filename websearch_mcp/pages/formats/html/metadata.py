@@ -114,7 +114,7 @@ class Metadata:
         if len(kinds) > len(set(kinds)) + 1:  # A list of stories, each with its date.
             items = []
         times = [time for time in transcript.times if self._is_own(time, transcript, main, title)]
-        edits = [time for time in times if re.search("modif|updat", str(time.attributes).lower())]
+        edits = [time for time in times if re.search("modif|updat", f"{time.attributes} {time.label}".lower())]
         published = first_day(
             [
                 *map(self.metas.get, PUBLISHED),
@@ -139,11 +139,10 @@ class Metadata:
         block = transcript.blocks[time.position]
         between = transcript.blocks[start + 1 : time.position + 1]
         is_teaser = (time.href and len(block.plain) > 40) or any(each.level and each.linked for each in between)
-        is_beside = time.position > start and not main[time.position] and block.linked > 25
-        is_listed = (
-            sum(other.position > start and main[min(other.position, len(main) - 1)] for other in transcript.times) > 2
-            and block.kind == "item"
-        )
-        return len(block.plain) < 120 and not (
-            is_teaser or is_beside or is_listed or is_about_something_else(block.box)
-        )
+        is_outside = time.position > start and not main[time.position]
+        is_beside = is_outside and (block.linked > 25 or not any(main[time.position :]))
+        in_content = sum(start < other.position < len(main) and main[other.position] for other in transcript.times)
+        is_listed = block.kind == "item" and in_content > 2
+        if is_teaser or is_beside or is_listed or is_about_something_else(block.box):
+            return False
+        return len(block.plain) < 120

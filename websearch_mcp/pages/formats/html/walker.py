@@ -126,7 +126,8 @@ class Walker:
         if name := attributes.get("id") or (tag == "a" and attributes.get("name")):
             self._ids.append(name)
         if value := attributes.get("datetime"):
-            self.transcript.times.append(Time(value, attributes, len(self._blocks), inherited.href))
+            time = Time(value, attributes, len(self._blocks), inherited.href, self._line.last_words())
+            self.transcript.times.append(time)
 
     def _landmark(self, node: LexborNode, attributes: Attributes, inherited: Inherited, outer: Inherited) -> bool:
         """Write a formula, a block of code or a tab's label. Return whether the element is finished."""

@@ -5,6 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from websearch_mcp.pages.formats.html import furniture
+from websearch_mcp.pages.formats.html.blocks import Block
 from websearch_mcp.pages.formats.html.marks import Marks
 
 SPARSE = 600  # A page that shows fewer characters than this may be a stand-in.
@@ -60,12 +61,17 @@ def is_challenge(tree: LexborHTMLParser, marks: Marks, title: str) -> bool:
     return not is_in_site and bool(CHALLENGE_TITLE.fullmatch(title) or CHALLENGE_TEXT.search(text))
 
 
+def is_choice(block: Block) -> bool:
+    """Whether a block is buttons or links, or a short line that has some."""
+    return block.is_control or block.linked > block.unlinked or (bool(block.box.controls) and len(block.plain) < 60)
+
+
 def is_consent_wall(marks: Marks, title: str) -> bool:
     """Whether a page asks for consent and says nothing else."""
     if marks.length.total > LONGEST_WALL or re.search("polic|notice|statement", title, re.IGNORECASE):
         return False
     blocks = [block for block, is_visible in zip(marks.blocks, marks.visible, strict=True) if is_visible]
-    asks = any(ACCEPT.search(block.plain) and (block.is_control or block.linked > block.unlinked) for block in blocks)
+    asks = any(ACCEPT.search(block.plain) and is_choice(block) for block in blocks)
     texts = [block.plain for block in blocks if not block.level and not block.is_control and block.unlinked > 25]
     if not asks or not any(map(CONSENT_SUBJECT.search, texts)):
         return False
