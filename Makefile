@@ -88,7 +88,7 @@ check-documents: install-dev ## Try search_documents with a real embedding model
 bench: install-dev $(VENV)/peer/.done ## Measure speed and memory beside a peer (needs wrk)
 	$(BIN)/python -m benchmarks.speed $(VENV)/peer/bin/duckduckgo-mcp-server
 
-quality: install-dev ## Score extraction and answers (needs WEBSEARCH_DATA; ANSWERS may be words, meaning or held-out)
+quality: install-dev ## Score extraction and answers (needs WEBSEARCH_DATA; ANSWERS may be words, meaning, held-out or sets)
 	$(BIN)/python -m benchmarks.extraction $(WEBSEARCH_DATA)/quality
 	$(BIN)/python -m benchmarks.answers $(WEBSEARCH_DATA)/quality $(ANSWERS)
 

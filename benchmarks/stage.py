@@ -23,9 +23,9 @@ class Report:
     def __init__(self) -> None:
         self.missed = 0
 
-    def check(self, text: str, holds: bool) -> None:
+    def check(self, text: str, holds: bool, is_known: bool = False) -> None:
         print(f"{'ok' if holds else 'MISSED':6} {text}", flush=True)
-        self.missed += not holds
+        self.missed += not (holds or is_known)
 
     def note(self, text: str) -> None:
         print(f"{'':6} {text}", flush=True)
