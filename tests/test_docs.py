@@ -67,7 +67,7 @@ def test_a_page_names_only_settings_targets_and_places_that_exist(page):
         assert target.is_file()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", read(target))
-            assert anchor in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]
+            assert anchor in [re.sub("[',]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")

@@ -50,6 +50,22 @@ def test_a_feed_is_dated_items_with_links(server, web, feed, media):
     assert data["content"] == "## [Toll & tide](https://site.test/1)\n2024-03-05\nIt rose."
 
 
+@pytest.mark.parametrize(
+    ("inside", "heading"),
+    [
+        ("<guid>xyz-9</guid>", "## Ep 2"),
+        ("<guid>https://site.test/2</guid>", "## [Ep 2](https://site.test/2)"),
+        ('<guid>xyz-9</guid><enclosure url="/2.mp3"/>', "## [Ep 2](https://site.test/2.mp3)"),
+    ],
+)
+def test_a_feed_s_item_without_a_link_gets_only_an_address_that_it_states(read, inside, heading):
+    assert read(Reply(f"<rss><channel><item><title>Ep 2</title>{inside}</item></channel></rss>")) == heading
+
+
+def test_a_spreadsheet_s_unicode_text_is_read_under_a_binary_type(read):
+    assert "Köln\t5" in read(Reply("Town\tToll\nKöln\t5".encode("utf-16"), type="application/vnd.ms-excel"))
+
+
 def test_an_old_feed_may_open_with_a_doctype(read):
     feed = RSS.replace("<rss", '<!DOCTYPE rss SYSTEM "https://site.test/rss-0.91.dtd"><rss')
     assert read(Reply(feed, type="text/xml")).startswith("## [Toll & tide]")

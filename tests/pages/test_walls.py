@@ -78,6 +78,10 @@ TREE = json.dumps(
     ]
 )
 STEPS = [{"@type": "HowToSection", "itemListElement": [{"text": "Chop."}, {"text": "Boil."}]}]
+SHOES = [
+    {"name": "Tarn", "description": FIRST, "price": 129, "salePrice": 99, "priceId": "p1"},
+    {"name": "Fell", "description": SECOND, "price": 129, "sold_out": True},
+]
 DATA = {
     "article": (linked("NewsArticle", articleBody=f"{FIRST}\n{SECOND}"), f"{FIRST}\n\n{SECOND}"),
     "recipe": (
@@ -92,6 +96,18 @@ DATA = {
             offers={"price": 19.5, "priceCurrency": "EUR", "availability": "https://schema.org/InStock"},
         ),
         f"{FIRST}\n\n- Price: 19.5 EUR, InStock",
+    ),
+    "named things": (
+        "".join(linked("Product", name=name, offers={"price": 5}) for name in ("K2", "K9"))
+        + linked(
+            "Recipe", name="Tea", totalTime="P0DT0H45M", recipeIngredient=["Water"], step=[STEPS[0] | {"name": "Base"}]
+        ),
+        "# K2\n\n- Price: 5\n\n# K9\n\n- Price: 5\n\n# Tea\n\n- Total time: 45 min\n\n## Ingredients\n\n- Water\n\n"
+        "## Steps\n\n1. Base: Chop.\n2. Boil.",
+    ),
+    "offers in a data block": (
+        f"<script>window.__STATE__ = {json.dumps({'shoes': SHOES * 2})};</script>",
+        f"## Tarn\n\n{FIRST}\n\nPrice: 129\n\nSale price: 99\n\n## Fell\n\n{SECOND}\n\nPrice: 129\n\nSold out: yes",
     ),
     "questions": (
         linked("FAQPage", mainEntity=[{"name": "Why?", "acceptedAnswer": {"text": "<p>It <b>is</b> so.</p>"}}]),

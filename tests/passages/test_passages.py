@@ -103,6 +103,7 @@ def from_sources(query, *texts, budget=1000):
         ("The new bridge is safe for heavy lorries.", "The new bridge is not safe for heavy lorries."),
         ("The new bridge is not safe for heavy lorries.", "The new bridge is safe for heavy lorries."),
         ("The toll on the new bridge is 4 euros a car.", "The toll on the new bridge is 5 euros a car."),
+        ("The new bridge is closed at 20 degrees or so.", "The new bridge is closed at -20 degrees or so."),
         ("Aldby paid Carlow for the new bridge last year.", "Carlow paid Aldby for the new bridge last year."),
     ],
 )
@@ -205,7 +206,7 @@ def test_a_list_that_answers_comes_whole_or_as_its_items_names():
     headed = "\n\n".join(
         f"## {n}. {name}\n\n{text}" for n, (name, text) in enumerate(zip(names, texts, strict=True), 1)
     )
-    for listing in (short, long, headed):
+    for listing in (short, long, headed, headed.replace("## ", "")):
         assert re.findall(r"Firm\d", excerpt("top 8 insurers", "# A", listing, "# B", budget=1800)) == names
     assert len(re.findall(r"Firm\d", excerpt("insurer", "# A", headed, "# B", budget=1800))) == 3
 
@@ -277,3 +278,23 @@ def test_a_passage_that_the_model_rejects_is_left_out_although_it_has_the_words(
     model = SimpleNamespace(is_multilingual=True, logits=lambda _, some: (logit if "club" in t else 5 for t in some))
     found = best_passages("bridge toll", [Document([Section(text)]) for text in texts], 1000, model)
     assert found == [texts[0], texts[1] * is_shown]
+
+
+def test_the_same_words_about_another_subject_of_the_query_are_new():
+    text = "The museum is closed on Monday and open on all other days."
+    documents = [Document([Section(text)], title=title) for title in ("Art Museum", "Toy Museum", "Art news")]
+    assert best_passages("art or toy museum on Monday", documents, 1000) == [text, text, ""]
+
+
+def test_a_table_row_keeps_the_row_that_names_its_group():
+    others = "\n".join(f"| Item {n} | {n} |" for n in range(60))
+    groups = [f"| Fiscal {year} |  |\n{others}\n| Europe | {amount} |" for year, amount in [(2025, 900), (2024, 400)]]
+    [text] = from_sources("Europe", "\n".join(["| Item | Sum |\n| --- | --- |", *groups]), budget=800)
+    assert re.findall(r"Fiscal \d+|Europe \| \d+", text) == [
+        "Fiscal 2025",
+        "Europe | 900",
+        "Fiscal 2024",
+        "Europe | 400",
+    ]
+    [text] = from_sources("Europe 2024", "\n".join(["| Item | Sum |\n| --- | --- |", *groups]), budget=200)
+    assert re.findall(r"Europe \| \d+", text) == ["Europe | 400"]

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.prose import as_html, page, paragraphs
+from tests.web import Reply
 
 URL = "https://site.test/page"
 NAMES = ["Synopsis", "The WHERE clause", "Notes on locking", "Locking", "Examples"]
@@ -88,3 +89,56 @@ def test_links_are_listed_with_their_text_narrowed_by_a_query_and_paged(server, 
     assert server.text("fetch_page", url=URL, links=True, query="pricing").endswith(
         "\n\n- [Plans](https://site.test/pricing)"
     )
+
+
+ALIKE = [
+    "v2.1.0",
+    "2.0.0",
+    "Version 1.10",
+    "Version 1.1",
+    "Week 1, Day 2",
+    "Week 2, Day 1",
+    "C++",
+    "C#",
+    "Hypertension",
+]
+
+
+@pytest.mark.parametrize(
+    ("section", "heading"),
+    [
+        *zip(ALIKE, ALIKE, strict=True),
+        ("2.1", "v2.1.0"),
+        ("2.2.0", None),
+        ("Hyperglycemia", None),
+        ("Day 2 Week 2", None),
+    ],
+)
+def test_a_section_is_never_mistaken_for_one_with_a_similar_heading(server, web, section, heading):
+    web.add(URL, page("".join(f"<h2>{name}</h2>{as_html(paragraphs(2))}" for name in ALIKE)))
+    content = server.data("fetch_page", url=URL, section=section)["content"]
+    assert content.partition("\n")[0] == (f"## {heading}" if heading else "")
+
+
+def test_the_reply_says_when_a_section_or_a_fragment_was_not_used(server):
+    assert "No heading has those words" in server.text("fetch_page", url=URL, section="zebras", query="river")
+    assert "section was not used" in server.text("fetch_page", url=URL, section="Locking", links=True)
+    assert "#fragment was not found" in server.text("fetch_page", url=f"{URL}#zebras")
+
+
+def test_a_fragment_may_name_a_line_of_code(server, web):
+    url = web.add(
+        "https://site.test/a.py", Reply("".join(f"  line({n})\n" for n in range(1, 900)), type="text/x-python")
+    )
+    assert "\n\n```py\n  line(700)\n" in server.text("fetch_page", url=f"{url}#L700-L705")
+    assert "#fragment was not found" in server.text("fetch_page", url=f"{url}#L7000")
+
+
+def test_a_link_with_a_general_label_is_named_after_its_item(server, web):
+    cards = "".join(f'<div><h3>Story {n}</h3><p>It is new.</p><a href="/{n}">Read more</a></div>' for n in range(3))
+    rows = "".join(f'<tr><td>Report {year}<td><a href="/{year}">PDF</a>' for year in (2023, 2024))
+    web.add(URL, page(f"{cards}<table>{rows}</table>"))
+    assert "### [Story 2](https://site.test/2)" in server.text("fetch_page", url=URL)
+    assert server.data("fetch_page", url=URL, links=True, query="report 2024")["links"] == [
+        {"text": "Report 2024: PDF", "url": "https://site.test/2024"}
+    ]

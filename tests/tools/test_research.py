@@ -100,11 +100,13 @@ def test_site_region_and_safesearch_reach_the_engine_and_filter_its_hits(server,
         "Summarise this link: <https://site.test/a_(b)>.",
         "what does [this page](https://site.test/a_(b)) say?",
         f"summarize https://site.test/a_(b)?{'x' * 900}",
+        "write a summary in 100 words of URL:https://site.test/a_(b)",
+        "请总结https://site.test/a_(b)，然后概括",
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_an_address_with_no_other_words_gives_the_page_s_opening(server, web, query):
-    web.add("https://site.test/a_(b)", page(as_html(paragraphs(30))))
+    web.add("https://site.test/a_(b)", page(as_html([*paragraphs(30), "Write to us in 100 words. 请总结。"])))
     text = server.text("research", query=query)
     assert f")\n{paragraphs(1)[0]}" in text
     assert [request.target.partition("?")[0] for request in web.requests] == ["/a_(b)"]

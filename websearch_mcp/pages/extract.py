@@ -27,7 +27,7 @@ def find_structure(content: str) -> tuple[list[Heading], list[Span]]:
     for block in BLOCK.finditer(content):
         if block["heading"]:
             marks, _, text = without_links(block["heading"]).partition(" ")
-            headings.append(Heading(block.start(), len(marks), text.strip(" ¶#§")))
+            headings.append(Heading(block.start(), len(marks), text.removesuffix(" #").strip(" ¶§")))
         elif block["fence"]:
             spans.append(
                 Span(block.start("code"), block.end("code"), block["fence"] + block["language"], block["fence"])

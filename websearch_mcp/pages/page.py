@@ -45,7 +45,8 @@ def dated(published: Date | None, updated: Date | None = None) -> Dated | None:
     return Dated(published, "published") if published else None
 
 
-class Link(NamedTuple):
+@dataclass(frozen=True)
+class Link:
     text: str
     url: str
 

@@ -43,12 +43,12 @@ def write_heading(window: Window, before: Window | None) -> str:
     return "\n".join(filter(None, [unlike_a_source(f"### {safe(text)}"), place]))
 
 
-def write_body(window: Window, text: str, lead: str, after_gap: bool) -> str:
-    """Write a window below its lead. `after_gap` marks that earlier items or rows are left out."""
+def write_body(window: Window, text: str, lead: str, group: str, after_gap: bool) -> str:
+    """Write a window below its lead and its group's row. `after_gap` marks that earlier items or rows are left out."""
     if window.kind == "rows":
         header_start = 0 if lead.startswith("|") else lead.find("\n|") + 1
         lead, header = lead[: max(header_start - 1, 0)], lead[header_start:]
-        lines = [header, f"| {GAP} |" * after_gap, text if text.startswith("|") else f"| {text}"]
+        lines = [header, group, f"| {GAP} |" * after_gap, text if text.startswith("|") else f"| {text}"]
         text = outside_code_spans(inert, "\n".join(filter(None, lines)))
     else:
         text = f"{GAP}\n" * after_gap + (text if window.kind == "code" else safe(text))
@@ -144,7 +144,9 @@ class Excerpt:
         follows, goes_on = self._follows(before, number), is_same_block(previous, window)
         after_gap = window.kind in IN_SERIES and is_same_block(self._at(number - 1), window) and not follows
         lead = "" if goes_on else window.lead
-        body = write_body(window, self.shortened.get(number, window.text), lead, after_gap)
+        has_group = window.text.startswith(window.group) or (previous and goes_on and previous.group == window.group)
+        text = self.shortened.get(number, window.text)
+        body = write_body(window, text, lead, "" if has_group else window.group, after_gap)
         heading = write_heading(window, previous)
         below_heading = previous is not None and previous.kind == "heading"
         if heading:  # A heading or a page number says by itself that another part begins.

@@ -24,7 +24,7 @@ class Model(Protocol):
 
 
 def as_passage(document: Document, window: Window) -> str:
-    labels = [document.title, *(heading.lstrip("# ") for heading in window.headings[-2:]), window.lead]
+    labels = [document.title, *(heading.lstrip("# ") for heading in window.headings[-2:]), window.lead, window.group]
     return "\n".join(filter(None, [*(label[:150] for label in labels), window.text]))
 
 

@@ -112,7 +112,8 @@ class Counts:
         counts: dict[int, float] = dict(Counter(term for term in terms if term is not None))
         labels = [(heading, IN_OUTER_HEADING) for heading in window.headings[:-1]]
         labels += [(heading, IN_HEADING) for heading in window.headings[-1:]]
-        around = {term: weight for label, weight in [*labels, (window.lead, IN_LEAD)] for term in self._label(label)}
+        labels += [(window.lead, IN_LEAD), (window.group, IN_LEAD)]
+        around = {term: weight for label, weight in labels for term in self._label(label)}
         for term, weight in around.items():
             counts[term] = counts.get(term, 0) + weight
         return counts

@@ -1,5 +1,7 @@
 """Fills a budget with the windows that have the best scores, and completes the lists and lead-ins among them."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from websearch_mcp.passages.excerpt import GAP, Excerpt
@@ -15,6 +17,7 @@ LIST_SHARE, UNASKED_LIST_SHARE = 0.5, 0.2
 SAME_SUBJECT = 0.4  # The share of the query's words in the title of a list that answers it.
 SHORTENED_MISSES, MOST_MISSES = 3, 40
 SHORT_SENTENCE = 6  # Words. What a shorter one says depends on where it stands.
+SIGN = re.compile(r"[<>=+−%$€£✓✗]|(?<!\w)[-–](?=[\d$€£])")
 
 Choice = tuple[int, str | None]  # A window's position, and perhaps a short form of it.
 
@@ -25,7 +28,7 @@ def statements(page: int, window: Window) -> set[tuple[object, ...]]:
     for sentence in sentences(window.text or window.headings[-1], len(window.text) + 400):
         said = [word for word in words(sentence) if word not in ("a", "an", "the")]
         stands_alone = window.kind == "text" and len(said) >= SHORT_SENTENCE
-        signs = [sign for sign in sentence if sign in "<>=+−%$€£✓✗"]
+        signs = SIGN.findall(sentence)
         found.add((*said, *signs) if stands_alone else (page, window.lead, *window.headings[-1:], *said, *signs))
     return found
 
@@ -39,7 +42,7 @@ class Selection:
         self._wants_list = bool(self._asking or ASKS_FOR_DETAILS.search(query))
         self._terms = set(terms(query))
         self._budget = self._left = budget
-        self._said: dict[tuple[object, ...], tuple[int, object]] = {}
+        self._said: dict[tuple[object, ...], list[tuple[int, Window]]] = defaultdict(list)
 
     def add(self, page: int, choices: Iterable[Choice], most: float) -> bool:
         """Add all of these windows if together they cost no more than `most`, and otherwise none."""
@@ -57,12 +60,21 @@ class Selection:
         return True
 
     def is_repeat(self, page: int, window: Window) -> bool:
-        """Whether every sentence was quoted already: from another page, or from this one under the same heading."""
-        subject = window.headings[-1:], window.lead
-        sources = [self._said.get(statement) for statement in statements(page, window)]
+        """Whether every sentence was quoted already, about the same subject."""
         return all(
-            source and (source[0] != page or source[1] == subject or not window.section.main) for source in sources
+            any(self._has_same_subject(page, window, *source) for source in self._said.get(statement, ()))
+            for statement in statements(page, window)
         )
+
+    def _has_same_subject(self, page: int, window: Window, quoted_page: int, quoted: Window) -> bool:
+        if page == quoted_page:
+            return not window.section.main or (window.headings[-1:], window.lead) == (quoted.headings[-1:], quoted.lead)
+        # Titles differ between copies of one story. Two subjects each have a word of the query that the other lacks.
+        own, other = self._subject(page, window), self._subject(quoted_page, quoted)
+        return own <= other or other <= own
+
+    def _subject(self, page: int, window: Window) -> set[str]:
+        return self._terms.intersection(terms(" ".join([self._documents[page].title, *window.headings, window.text])))
 
     def add_passage(self, page: int, number: int) -> bool:
         """Add a window, with what follows it if it ends in a lead-in or a question."""
@@ -72,8 +84,8 @@ class Selection:
             last += 1
         if not self.add(page, ((n, None) for n in range(number, last + 1)), self._left):
             return False
-        window = windows[number]
-        self._said |= dict.fromkeys(statements(page, window), (page, (window.headings[-1:], window.lead)))
+        for statement in statements(page, windows[number]):
+            self._said[statement].append((page, windows[number]))
         return True
 
     def add_best_sentence(self, page: int, number: int) -> None:

@@ -18,6 +18,12 @@ SENTENCE_END = re.compile(
 ITEM = re.compile(r"^(?:[-*•]|\d{1,3}[.)]) ", re.MULTILINE)
 ENDS_SENTENCE = re.compile(r"[.!?…。！？।][\"”’')\]]*(?:\[\^?\w{1,3}\])*$")
 VALUE = re.compile(r"(?:from |was |now )?[~\W]{0,5}\d[\d\W]*(?:\w{1,5}\W*)?(?<![:?])", re.IGNORECASE)
+# A short numbered line that is a paragraph of its own, with other text below it.
+ITEM_NAME = re.compile(
+    r"^(?:(?:#|No\. ?|Step )(?=\d\d?[.):]? )|(?=\d\d?[.)] ))(\d+)(?>\]\([^\s)]*\)|.){2,80}\n\n(?![\s#]|\d+[.)] )",
+    re.MULTILINE,
+)
+GROUP_ROW = re.compile(r"^\| [^|\n]{1,100} \|(?:  \|)+$", re.MULTILINE)  # Only its first cell is filled.
 LONGEST_LABEL, LONGEST_LEAD, MOST_LEADS = 80, 200, 3
 
 Kind = Literal["heading", "text", "item", "rows", "code"]
@@ -52,6 +58,7 @@ class Window:
     joint: str = "\n\n"  # What stood between it and the window before.
     lead: str = ""  # What its block cannot be read without: a lead-in, a term, a question, or a table's header.
     starts_item: bool = False
+    group: str = ""  # The row that names its part of a table.
 
 
 def cut_sections(sections: Sequence[Section], length: int) -> list[Section]:
@@ -107,8 +114,15 @@ def is_lead(paragraph: str) -> bool:
     return len(paragraph) <= LONGEST_LABEL and "\n" not in paragraph and not ENDS_SENTENCE.search(paragraph)
 
 
+def has_item_names(sections: Sequence[Section]) -> bool:
+    """Whether a page numbers its parts in paragraphs, often bold ones, where another would use headings."""
+    numbers = {int(number) for section in sections if section.main for number in ITEM_NAME.findall(section.text)}
+    return any({number + 1, number + 2} <= numbers for number in numbers)
+
+
 class Splitter:
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, has_item_names: bool) -> None:
+        self._has_item_names = has_item_names
         self.windows: list[Window] = []
         self._size = size
         self._section = Section("")
@@ -128,12 +142,16 @@ class Splitter:
                 self._shorten_leads()
             if block["heading"]:
                 self._add_heading(text)
+            elif self._has_item_names and ITEM_NAME.match(block.string, block.start()):
+                self._add_heading(f"###### {text}")
+                in_list = False
+                continue
             elif block["fence"]:
                 runs = packed(lines(block["code"], self._size * 2), self._size * 2)
                 self._add("code", [fenced(run.removeprefix("\n"), block["language"]) for run in runs])
             elif block["rows"] and len(block["header"]) < self._size * 3:
                 self._leads.append(without_links(block["header"]))
-                self._add("rows", packed(lines(without_links(block["rows"][1:]), self._size * 3), self._size))
+                self._add_rows(without_links(block["rows"][1:]))
             elif goes_on or ITEM.match(text):
                 self._add_list(text, bool(goes_on))
             else:
@@ -150,6 +168,16 @@ class Splitter:
                 Window(kind, run.strip(), self._section, self._headings, self._block, joint or gap, lead)
             )
             joint = "\n\n" if kind == "code" else ""
+
+    def _add_rows(self, rows: str) -> None:
+        """Add a table's rows. No window reaches across a row that names a group."""
+        lead, self._leads = "\n".join(self._leads), []
+        for start, end in pairwise(sorted({0, *(row.start() for row in GROUP_ROW.finditer(rows)), len(rows)})):
+            first, group = len(self.windows), GROUP_ROW.match(rows, start)
+            runs = packed(lines(rows[start:end].rstrip("\n"), self._size * 3), self._size)
+            self._add("rows", runs, lead, joint="\n" if start else "\n\n")
+            for window in self.windows[first:]:
+                window.group = group[0] if group else ""
 
     def _add_heading(self, heading: str) -> None:
         self._add_leads_alone()
@@ -216,7 +244,7 @@ class Splitter:
 
 def split_windows(sections: Sequence[Section], size: int) -> list[Window]:
     """Split sections into windows of about `size` characters."""
-    splitter = Splitter(size)
+    splitter = Splitter(size, has_item_names(sections))
     for section in sections:
         splitter.add_section(section)
     return splitter.windows

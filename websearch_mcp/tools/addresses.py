@@ -9,13 +9,21 @@ from websearch_mcp.passages.terms import FUNCTION_WORDS, words
 MAX_ADDRESSES = 5
 # Without a scheme, only a common ending tells an address from a name such as Node.js/Express.
 DOMAIN = r"(?:[a-z0-9-]+\.)+(?:com|org|net|edu|gov|io|dev|info|be|de|fr|uk|eu|ch|nl|ca|au)"
-ADDRESS = re.compile(rf"(?<![\w:@./-])(?:(?i:https?://)|www\.|{DOMAIN}/)[^\s<>\"`]+")
+ADDRESS = re.compile(
+    rf"(?:(?<![a-z0-9@./-])(?<!site:)(?<!inurl:)(?i:https?://)|(?<![\w:@./-])(?:www\.|{DOMAIN}/))"
+    r"[^\s<>\"`，。；！？、）」』】》]+"
+)
 BARE_DOMAIN = re.compile(rf"(?<![\w:@./-]){DOMAIN}(?![\w/-]|\.\w)")
 # Words that ask for a page as a whole.
 ASKING_WORDS = FUNCTION_WORDS | frozenset(
     """summarise summarize summary sum up tldr tl dr overview explain describe read open fetch visit check look see
     please tell give show s say says about link url page site website article post video thread document pdf file text
-    content contents main key points gist short brief briefly here following""".split()
+    content contents main key points gist short brief briefly here following write make create provide
+    translate one two three five few paragraph paragraphs sentence sentences words bullet bullets simple plain quick
+    english fasse zusammen zusammenfassung bitte resume resumen resumir""".split()
+)
+ASKING_PHRASE = re.compile(
+    r"\d+ (?=word|sentence|bullet|point|paragraph)|请|帮我|总结|摘要|概括|一下|然后|看|这个|这篇|链接|网页|文章|内容"
 )
 
 
@@ -29,7 +37,7 @@ def trim(address: str) -> str:
 
 
 def asks_for_whole(text: str) -> bool:
-    return ASKING_WORDS.issuperset(words(text))
+    return ASKING_WORDS.issuperset(words(ASKING_PHRASE.sub(" ", text)))
 
 
 def split_addresses(query: str) -> tuple[list[str], str]:

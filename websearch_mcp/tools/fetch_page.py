@@ -16,7 +16,7 @@ from websearch_mcp.passages.terms import terms
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.text import counted, link
 from websearch_mcp.tools.arguments import Flag, ToolArguments, Words, between, read_text
-from websearch_mcp.tools.outline import find_fragment, find_section, write_outline
+from websearch_mcp.tools.outline import find_fragment, find_line, find_section, write_outline
 from websearch_mcp.tools.parts import Part, cut_part, empty_part
 from websearch_mcp.tools.tool import Context, Tool
 
@@ -69,6 +69,15 @@ def read_from(page: Page, content: str, part: Part, span: tuple[int, int], budge
     return cut_part(part, page, content, start, stop, budget)
 
 
+def read_from_fragment(page: Page, content: str, part: Part, fragment: str, budget: int) -> Part:
+    start = find_line(page, content, fragment) or find_fragment(page, fragment)
+    if start:
+        part = part.noting("This starts at the address's #fragment.")
+    elif start is None and len(content) > part.room(budget):
+        part = part.noting("The #fragment was not found, so this is the top.")
+    return read_from(page, content, part, (min(start or 0, len(content) - 1), len(content)), budget)
+
+
 def show_outline(page: Page, content: str, part: Part, budget: int) -> Part:
     if not page.headings:
         return read_from(
@@ -99,12 +108,16 @@ async def run(arguments: Arguments, context: Context) -> Part:
     content = page.content
     part = empty_part(page, len(content), budget)
     if arguments.links:
+        if section:
+            part = part.noting("Only query narrows links, so section was not used.")
         return await in_thread(list_links, page, part, arguments, budget)
     if arguments.start >= len(content):
         raise BadArguments(f"The argument start is past the end of this page, which has {len(content)} characters.")
 
     span = await in_thread(find_section, page, section, len(content)) if section else None
     if query:
+        if section and not span:
+            part = part.noting("No heading has those words, so the whole page was searched.")
         matches = part.noting("Matching passages only.")
         document = Document([Section(content[span[0] : span[1]])] if span else page.sections)
         seconds = settings.request_timeout - (time.monotonic() - started)
@@ -117,9 +130,7 @@ async def run(arguments: Arguments, context: Context) -> Part:
 
     start, fragment = arguments.start, arguments.url.partition("#")[2]
     if fragment and not (start or span or query):
-        found = await in_thread(find_fragment, page, fragment)
-        start = min(found or 0, len(content) - 1)
-        part = part.noting("This starts at the address's #fragment.") if start else part
+        return await in_thread(read_from_fragment, page, content, part, fragment, budget)
     return await in_thread(read_from, page, content, part, span or (start, len(content)), budget)
 
 

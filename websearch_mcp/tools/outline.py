@@ -4,12 +4,15 @@ import re
 from urllib.parse import unquote
 
 from websearch_mcp.pages.page import Heading, Page
-from websearch_mcp.passages.terms import prefix, words
+from websearch_mcp.passages.terms import fold, is_unspaced, words
 from websearch_mcp.text import clip, inert
 
 LONGEST_ENTRY = 50
 SHORTEST_SECTION = 200  # A shorter one is shown with what follows it.
 MORE = "; and 99999 more"
+HEADING_WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+(?:\+\+|(?<=\b\w)#)?")  # 2.1.0, C++ and C# are each one word.
+SHORTEST_STEM, LONGEST_ENDING = 4, 3
+LINE_NUMBER = re.compile(r"L([1-9]\d{0,6})(?:[-C].*)?")  # As GitHub writes it: L700, or L700-L705.
 
 
 def write_outline(headings: list[Heading], room: int) -> str:
@@ -29,19 +32,38 @@ def write_outline(headings: list[Heading], room: int) -> str:
     return "; ".join([*chosen[:count], f"and {len(chosen) - count} more"]) if count else ""
 
 
+def heading_words(text: str) -> list[str]:
+    return HEADING_WORD.findall(fold(text))
+
+
+def is_form_of(asked: str, own: str) -> bool:
+    """Whether a word that was asked for means a word of a heading: Example and Examples, or 2.1 and 2.1.0."""
+    if asked[0].isdigit():
+        return f"{own}.".startswith(f"{asked}.")
+    if is_unspaced(asked):
+        return asked in own
+    stem = max(SHORTEST_STEM, min(len(asked), len(own)) - LONGEST_ENDING)
+    return asked[:stem] == own[:stem]
+
+
+def has_words(own: list[str], asked: list[str]) -> bool:
+    """Whether a heading has all the words that were asked for, with the numbers in the same order."""
+    later_words = iter(own)
+    return all(any(is_form_of(word, each) for each in (later_words if word[0].isdigit() else own)) for word in asked)
+
+
 def find_heading(page: Page, name: str) -> Heading | None:
     """Return the heading that has all the words of a name, and the fewest others."""
-    asked = words(name.replace("_", " "))
+    asked = heading_words(name)
     if name.endswith("…"):  # It was copied from the outline, and its last word may be cut.
         asked = asked[:-1]
-    stems = set(map(prefix, asked))
 
     def difference(heading: Heading) -> tuple[bool, bool, int]:
-        own = words(heading.text.replace("_", " "))
-        return not stems <= set(map(prefix, own)), not set(asked) <= set(own), len(own)
+        own = heading_words(heading.text)
+        return own != asked, not set(asked) <= set(own), len(own)
 
-    best = min(page.headings, key=difference, default=None) if asked else None
-    return best if best and not difference(best)[0] else None
+    matching = [heading for heading in page.headings if asked and has_words(heading_words(heading.text), asked)]
+    return min(matching, key=difference, default=None)
 
 
 def find_section(page: Page, name: str, length: int) -> tuple[int, int] | None:
@@ -53,6 +75,16 @@ def find_section(page: Page, name: str, length: int) -> tuple[int, int] | None:
         return None if start is None else (start, length)
     later = (each for each in page.headings if each.start > heading.start + SHORTEST_SECTION)
     return heading.start, next((each.start for each in later if each.level <= heading.level), length)
+
+
+def find_line(page: Page, content: str, fragment: str) -> int | None:
+    """Return where the line that a fragment names starts, if the page is a file of code."""
+    named = LINE_NUMBER.fullmatch(fragment)
+    if not (named and content.startswith("```") and len(page.spans) == 1):
+        return None
+    code, number = page.spans[0], int(named[1])
+    lines = content[code.start : code.end].split("\n", number - 1)
+    return code.end - len(lines[-1]) if len(lines) == number else None
 
 
 def find_fragment(page: Page, fragment: str) -> int | None:

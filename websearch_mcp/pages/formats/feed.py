@@ -2,9 +2,11 @@
 
 import io
 import re
+from contextlib import suppress
 from datetime import date
 from html import escape
 from typing import Any
+from urllib.parse import urljoin
 
 import feedparser
 from selectolax.lexbor import LexborHTMLParser
@@ -17,6 +19,7 @@ from websearch_mcp.text import clip, inert, link, one_line, without_links
 
 LONGEST_SUMMARY = 400
 MAX_ITEMS = 2000
+WEB = ("http://", "https://")
 ITEM_END = re.compile(rb"</(?:item|entry)\s*>")
 
 
@@ -34,10 +37,22 @@ def day_of(item: Any) -> date | None:
     return date(*parts[:3]) if parts else None
 
 
+def find_address(url: str, item: Any, relation: str) -> str:
+    """Return an item's web link of this kind, or ""."""
+    for each in item.get("links", []):
+        with suppress(ValueError):
+            address = urljoin(url, each["href"]) if each.get("rel") == relation and each.get("href") else ""
+            if address.startswith(WEB):
+                return address
+    return ""
+
+
 def write_item(url: str, item: Any) -> list[Section]:
     """Write an item with its summary. A longer text follows as a section that only a query finds."""
-    title, address = clip(as_line(item.get("title_detail")), 200) or "Untitled", item.get("link", "")
-    heading = f"## {link(title, address) if address.startswith(('http://', 'https://')) else inert(title)}"
+    title = clip(as_line(item.get("title_detail")), 200) or "Untitled"
+    permalink = item["link"] if item.get("link", "").startswith(WEB) else ""  # An RSS item's guid may be its link.
+    address = find_address(url, item, "alternate") or permalink or find_address(url, item, "enclosure")
+    heading = f"## {link(title, address) if address else inert(title)}"
     about = inert(", ".join(filter(None, [str(day_of(item) or ""), one_line(item.get("author", ""))])))
     details = [item.get("summary_detail"), *item.get("content", [])]
     texts = [text for detail in details if (text := write_fragment(url, as_html(detail)))]
@@ -59,7 +74,7 @@ def first_items(body: bytes) -> tuple[bytes, str]:
 
 def read(download: Download) -> Page:
     body, note = first_items(download.body)
-    headers = {"content-type": download.content_type, "content-location": download.url}
+    headers = {"content-type": download.content_type}
     # Given a string or bytes, feedparser would take it for an address or a file name.
     feed = feedparser.parse(
         io.BytesIO(body), response_headers=headers, sanitize_html=False, resolve_relative_uris=False

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -93,7 +94,8 @@ def is_csv(sample: Sample) -> bool:
 
 
 def is_text(sample: Sample) -> bool:
-    return bool(TEXT_TYPE.fullmatch(sample.media)) or not BINARY.search(sample.head)
+    is_utf16 = sample.head.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    return bool(TEXT_TYPE.fullmatch(sample.media)) or is_utf16 or not BINARY.search(sample.head)
 
 
 HTML = Format(is_html, 10, "html.read")

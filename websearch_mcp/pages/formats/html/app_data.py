@@ -20,7 +20,11 @@ SETTING_KEY = re.compile(
     re.IGNORECASE,
 )
 HEADING_KEY = re.compile(r"title|headline|heading|question|name", re.IGNORECASE)
-FACT_KEY = re.compile(r"price|currency|author|brand|availability|rating", re.IGNORECASE)
+FACT_KEY = re.compile(
+    r"\w{0,12}price|currency|author|brand|(is_?)?availab\w+|rating|(is_?)?(in|out_?of)?_?stock|(is_?)?sold_?out"
+    r"|discount|weight",
+    re.IGNORECASE,
+)
 LIST_KEY = re.compile(r"ingredient|step|instruction|bullet|highlight|spec", re.IGNORECASE)
 CODE_LIKE = re.compile(r"[{};=]\s*[\w.-]+\s*[:=(]|=>|^[/.#$@\[{]|^https?://\S+$|^\s*<(svg|script|style)")
 UNSPACED_SENTENCE = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{6}")
@@ -40,6 +44,11 @@ def is_sentence(text: str) -> bool:
         return False
     plain = sum(word.strip(".,:;!?()\"'’").isalpha() for word in words)
     return bool(UNSPACED_SENTENCE.search(text)) or (len(words) >= 5 and plain > len(words) * 0.55)
+
+
+def write_fact(key: str, value: str) -> str:
+    label = re.sub("_|(?<=[a-z])(?=[A-Z])", " ", key).capitalize()
+    return f"<p>{escape(label)}: {escape(value)}</p>"
 
 
 def read_element(node: list[object], depth: int) -> str:
@@ -75,7 +84,7 @@ def read_value(value: object, key: str, depth: int) -> str:
     if isinstance(value, dict):
         return read_record(value, key, depth + 1)
     if FACT_KEY.fullmatch(key) and isinstance(value, str | int | float):
-        return f"<p>{escape(key.capitalize())}: {escape(str(value))}</p>"
+        return write_fact(key, ("yes" if value else "no") if isinstance(value, bool) else str(value))
     return as_html(value) if isinstance(value, str) and is_sentence(value) else ""
 
 
@@ -86,7 +95,7 @@ def read_record(record: dict[str, object], key: str, depth: int) -> str:
         return f"<p>{title or escape(str(record.get('label', '')))}: {escape(str(record['value']))}</p>"
     body = "".join(read_value(value, name, depth) for name, value in record.items() if name not in titles[:1])
     if title and FACT_KEY.fullmatch(key):
-        return f"<p>{escape(key.capitalize())}: {title}</p>"
+        return write_fact(key, str(record[titles[0]]))
     if body:
         return f"<h2>{title}</h2>{body}" if title else body
     return f"<p>{title}</p>" if is_sentence(title) else ""

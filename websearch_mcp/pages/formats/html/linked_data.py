@@ -1,6 +1,7 @@
 """Reads a page's JSON-LD: https://schema.org/docs/schemas.html"""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from html import escape, unescape
@@ -8,8 +9,11 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+from websearch_mcp.text import clip, one_line
+
 Item = dict[str, Any]
 
+DURATION = re.compile(r"P(?:0Y0M)?(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 RECIPE_FACTS = {"recipeYield": "Yield", "prepTime": "Preparation", "cookTime": "Cooking", "totalTime": "Total time"}
 
 
@@ -44,6 +48,12 @@ def text_of(value: object) -> str:
     return unescape(str(first)).strip() if isinstance(first, str | int | float) else ""
 
 
+def name_of(item: Item) -> str:
+    """Return the name of a product or a recipe, of which a page may describe several."""
+    has_name = types_of(item) & {"Product", "ProductGroup", "Recipe", "HowTo"}
+    return clip(one_line(text_of(item.get("name"))), 200) if has_name else ""
+
+
 def as_html(text: str) -> str:
     """Return HTML for a value, which may be HTML already or plain text in paragraphs."""
     if "</" in text or "<br" in text or "<p>" in text:
@@ -59,16 +69,19 @@ def listing(heading: str, tag: str, lines: list[str]) -> str:
 def steps(value: object) -> list[str]:
     found = []
     for step in as_list(value):
-        is_group = isinstance(step, dict) and "itemListElement" in step
-        found += steps(step["itemListElement"]) if is_group else text_of(step).split("\n")
+        if isinstance(step, dict) and "itemListElement" in step:
+            group, name = steps(step["itemListElement"]), text_of(step.get("name"))
+            found += [f"{name}: {group[0]}", *group[1:]] if name and group else group
+        else:
+            found += text_of(step).split("\n")
     return found
 
 
 def duration(text: str) -> str:
     """Turn ISO 8601's PT1H30M into 1 h 30 min."""
-    if not text.startswith("PT"):
-        return text
-    return text[2:].replace("H", " h ").replace("M", " min ").replace("S", " s").strip()
+    match = DURATION.fullmatch(text)
+    amounts = zip(match.groups(), ("days", "h", "min", "s"), strict=True) if match else ()
+    return " ".join(f"{amount} {unit}" for amount, unit in amounts if amount and amount.strip("0.")) or text
 
 
 def offer_line(offer: Item) -> str:

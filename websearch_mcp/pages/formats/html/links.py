@@ -1,9 +1,11 @@
 """Resolves a page's links, and chooses which of them are worth their addresses in its text."""
 
+import re
 from collections import Counter
+from dataclasses import replace
 from urllib.parse import urldefrag, urljoin
 
-from websearch_mcp.pages.formats.html.blocks import CODE, Block
+from websearch_mcp.pages.formats.html.blocks import CODE, LINK, Block, mark_link
 from websearch_mcp.pages.page import Link
 from websearch_mcp.text import clip
 
@@ -11,6 +13,40 @@ MAX_LINKS = 2000
 LONGEST_ADDRESS = 300
 # The addresses of other links may take this share of the text before them, and this many characters more.
 SHARE, FREE_CHARACTERS = 0.1, 400
+READ_MORE = re.compile(
+    r"\W*((read|learn|see|find out) more|continue reading|(view )?details|read the \w+|weiterlesen|mehr erfahren)\W*",
+    re.IGNORECASE,
+)
+MOST_CARD_BLOCKS = 8
+
+
+def link_headings(blocks: list[Block]) -> None:
+    """On a listing whose items end in "Read more", give each item's heading that link."""
+    linked: dict[int, Block] = {}
+    heading = None
+    for number, block in enumerate(blocks):
+        label, href = block.links[-1] if block.links else ("", "")
+        if block.level:
+            heading = None if block.links or block.level == 1 else number
+        elif heading is not None and number - heading < MOST_CARD_BLOCKS and READ_MORE.fullmatch(label):
+            own = blocks[heading]
+            linked[heading] = replace(own, marked=f"{'#' * own.level} {mark_link(own.words, href)}")
+            heading = None
+    if len(linked) > 2:
+        for number, block in linked.items():
+            blocks[number] = block
+
+
+def named_links(block: Block) -> list[tuple[str, str]]:
+    """List a block's links. In a table, a short label such as "PDF" follows the name of its row."""
+    if block.kind != "table":
+        return block.links
+    found = []
+    for row in block.marked.split("\n"):
+        name = LINK.sub(r"\1", row[2:].partition(" | ")[0])
+        for label, href in LINK.findall(row):
+            found.append((f"{name}: {label}" if name and label not in name and len(label) < 12 else label, href))
+    return found
 
 
 class Links:
@@ -76,7 +112,7 @@ class Links:
         """List each address in these blocks once, under its longest label."""
         labels: dict[str, str] = {}
         for block in blocks:
-            for label, href in block.links:
+            for label, href in named_links(block):
                 target = self.resolve(href) if len(labels) < MAX_LINKS else None
                 if target and len(target) < 2000 and len(label) > len(labels.get(target, "")):
                     labels[target] = label

@@ -9,7 +9,7 @@ from websearch_mcp.errors import NeedsScripts, Unreadable
 from websearch_mcp.pages.formats.html import walls
 from websearch_mcp.pages.formats.html.content import mark_main
 from websearch_mcp.pages.formats.html.embedded import read_data
-from websearch_mcp.pages.formats.html.links import Links
+from websearch_mcp.pages.formats.html.links import Links, link_headings
 from websearch_mcp.pages.formats.html.marks import Marks, find_visible
 from websearch_mcp.pages.formats.html.metadata import Metadata
 from websearch_mcp.pages.formats.html.walker import write_down
@@ -52,6 +52,7 @@ def read_html(url: str, source: str) -> Page | Redirect:
     if not any(marks.main) and not has_data:
         raise Unreadable(site(url), "sent a page with no text", "try another source")
 
+    link_headings(marks.blocks)
     base = tree.css_first("base[href]")
     main = [block for block, is_main in zip(marks.blocks, marks.main, strict=True) if is_main]
     others = [block for number, block in enumerate(marks.blocks) if visible[number] and not marks.main[number]]
