@@ -72,6 +72,10 @@ def test_content_stays_whatever_its_box_is_called(read, html):
     assert "Zebras" in read(html)
 
 
+def test_a_link_that_only_does_something_is_left_out(read):
+    assert "Back to top" not in read(article('<p><a href="#top">Back to top</a></p>'))
+
+
 def test_a_heading_goes_with_the_text_that_was_left_out(read):
     assert "Stay in touch" not in read(article(f"<h2>Stay in touch</h2><nav>{LINKS}</nav><h2>Next</h2>"))
 

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from tests.prose import article, paragraphs
 from websearch_mcp.passages import Document, best_passages
+from websearch_mcp.passages.score import score_windows
+from websearch_mcp.passages.select import select_windows
 from websearch_mcp.passages.split import Section, sentences, split_windows
 
 PIECES = [
@@ -245,7 +247,8 @@ def test_a_name_counts_for_as_much_as_a_word_of_a_script_with_no_spaces():
 
 def test_a_list_under_one_heading_is_not_answered_with_all_the_page_s_headings():
     parts = [f"## {name}\n\n{text}" for name, text in zip(["News", "Team", "Jobs", "Blog"], paragraphs(4), strict=True)]
-    text = excerpt("hosting options", *parts, "## Hosting options", "Shared or managed hosting.", "## End")
+    sections = [Section("\n\n".join([*parts, "## Hosting options", "Shared or managed hosting."]))]
+    [text] = best_passages("hosting options", [Document(sections, title="Hosting")], 1000)
     assert text == "### Hosting options\nShared or managed hosting."
 
 
@@ -298,3 +301,38 @@ def test_a_table_row_keeps_the_row_that_names_its_group():
     ]
     [text] = from_sources("Europe 2024", "\n".join(["| Item | Sum |\n| --- | --- |", *groups]), budget=200)
     assert re.findall(r"Europe \| \d+", text) == ["Europe | 400"]
+
+
+def best_score(query, *sections, position=0):
+    """The best score of a document that follows `position` empty ones."""
+    documents = [*[Document([])] * position, Document(sections)]
+    return max(score_windows(query, documents, [split_windows(each.sections, 350) for each in documents])[-1].scores)
+
+
+def test_a_phrase_an_outer_heading_main_content_and_an_earlier_hit_each_raise_a_score():
+    toll = "The bridge toll rose today."
+    assert best_score("bridge toll", Section(toll)) > best_score("bridge toll", Section("The bridge rose toll today."))
+    under_aldby, under_carlow = (Section(toll, headings=(f"# {town}", "## Fees")) for town in ("Aldby", "Carlow"))
+    assert best_score("Aldby toll", under_aldby) > best_score("Aldby toll", under_carlow)
+    assert best_score("toll", Section(toll)) > best_score("toll", Section(toll), position=3)
+    opening = Section("\n\n".join(paragraphs(200)))  # Far below it, the opening counts for next to nothing.
+    assert best_score("zebra", opening, Section("A zebra.")) > 1.2 * best_score(
+        "zebra", opening, Section("A zebra.", False)
+    )
+
+
+def test_another_source_s_best_passage_comes_before_a_slightly_better_second_one():
+    documents = [Document([Section("It is four."), Section("It is five.")]), Document([Section("It is nine.")])]
+    pages = [split_windows(document.sections, 350) for document in documents]
+    assert select_windows("toll", documents, pages, [[1, 0.95], [0.9]], 28) == ["It is four.", "It is nine."]
+
+
+def test_a_page_with_little_of_the_query_is_left_out_however_rare_its_word():
+    texts = ["The Aldby bridge toll for a lorry is 9 euros.", "In winter, all winter, our winter coats are on sale."]
+    assert from_sources("Aldby bridge toll lorry winter", *texts) == [texts[0], ""]
+
+
+def test_the_model_is_shown_a_good_page_s_passages_that_share_no_word_with_the_query():
+    model = SimpleNamespace(is_multilingual=True, logits=lambda _, some: (5 * ("sunrise" in text) for text in some))
+    document = Document([Section("## A\n\nThe market is large.\n\n## B\n\nStalls go up at sunrise.")])
+    assert "sunrise" in best_passages("when does the market open", [document], 1000, model)[0]
