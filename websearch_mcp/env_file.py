@@ -6,6 +6,7 @@ python-dotenv skips what it cannot parse, and a skipped MCP_AUTH_TOKEN would lea
 import io
 import re
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from dotenv.parser import Binding, parse_stream
@@ -32,12 +33,16 @@ def read_text(path: Path) -> str:
 def find_names(line: str, names: Collection[str]) -> Iterator[str]:
     """Yield each of the names that a line appears to set."""
     before, equals, after = COMMENT.sub("", line).partition("=")
-    for word in WORD.findall(before):
+    for word in WORD.findall(before.replace("-", "_") if equals else before):
         could_be_prose = word.isalpha() and not word.isupper() and not equals  # As "port" could.
         if word.upper() in names and not could_be_prose:
             yield word.upper()
     # Appending to a file that does not end in a newline joins two lines.
-    yield from (name for name in names if name.startswith("MCP_") and f"{name}=" in after)
+    for name in names:
+        in_value = re.search(rf"{name}\s*=", after, re.IGNORECASE)
+        in_comment = re.search(rf"#.*[^\W_][.!?)]?{name}\s*=", line)
+        if name.startswith("MCP_") and (in_value or in_comment):
+            yield name
 
 
 def check_binding(binding: Binding, names: Collection[str], path: Path) -> None:
@@ -56,9 +61,20 @@ def check_binding(binding: Binding, names: Collection[str], path: Path) -> None:
             raise SettingsError(f"{name} on line {number} of {path} did not load. {advice}")
 
 
+def check_empty(binding: Binding, following: Binding, names: Collection[str], path: Path) -> None:
+    """Refuse an empty setting whose value appears to stand on the next line."""
+    name = (binding.key or "").upper()
+    is_stray = following.error or (following.key is not None and following.value is None)
+    if name in names and binding.value == "" and is_stray:
+        number = following.original.line - 1
+        raise SettingsError(f"{name} on line {number} of {path} did not load. Put its value on the same line.")
+
+
 def read_env_file(path: Path, names: Collection[str]) -> dict[str, str]:
     """Return the file's variables. `names` are those that must load if the file has them."""
     bindings = list(parse_stream(io.StringIO(read_text(path))))
     for binding in bindings:
         check_binding(binding, names, path)
+    for binding, following in pairwise(bindings):
+        check_empty(binding, following, names, path)
     return {binding.key.upper(): binding.value for binding in bindings if binding.key and binding.value}
