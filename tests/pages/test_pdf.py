@@ -67,6 +67,19 @@ def test_filled_fields_stand_at_their_labels(read):
     assert content == "Name: Ann\n\nPaid [x]\n\nTown: Aldby"
 
 
+def test_a_list_field_gives_the_label_of_each_choice(read):
+    state = field(120, 0, "/FT /Ch /Ff 131072 /T (s) /Opt [[(1)(Ohio)] [(2)(Utah)]] /V (2)")
+    food = field(120, 30, "/FT /Ch /Ff 2097152 /T (f) /Opt [(Ham) (Egg) (Cod)] /V [(Ham) (Cod)]")
+    content = read(Reply(pdf([text(40, 0, "State:"), text(40, 30, "Food:")], fields=[state, food])))
+    assert content == "State: Utah\n\nFood: Ham, Cod"
+
+
+@pytest.mark.parametrize("word", ["har|bour", "www.my-|site.org", "--dry-|run", "up-to-|date", "anti-|Semitic"])
+def test_a_word_broken_across_lines_keeps_only_a_hyphen_of_its_own(read, word):
+    start, end = word.split("|")
+    assert f" {start}{end} " in read(Reply(pdf(f"{LEFT[0]} {start.removesuffix('-')}-\n{end} {LEFT[1]}")))
+
+
 def test_right_to_left_text_is_in_reading_order(read):
     assert read(Reply(pdf([text(40, 0, "fed cba", font="H")]))) == "אבג דהו"
 

@@ -1,5 +1,6 @@
 """Puts a page's runs in reading order, as lines of text and tables."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -10,6 +11,9 @@ Row = list[Cell]
 Column = tuple[float, float]
 
 TALLEST_CELL = 15  # Lines.
+BROKEN_WORD = re.compile(rf"(?<!\S)\S+{SOFT_HYPHEN} \S+")
+# Addresses, flags, compounds and names are broken at hyphens of their own.
+OWN_HYPHEN = re.compile(rf"\w[./@_=]\w|://|-|[a-z]{SOFT_HYPHEN} [A-Z]|{SOFT_HYPHEN} \d")
 
 
 @dataclass(frozen=True)
@@ -18,7 +22,12 @@ class Table:
 
 
 def join_lines(texts: list[str]) -> str:
-    return " ".join(texts).replace(f"{SOFT_HYPHEN} ", "").replace(SOFT_HYPHEN, "-")
+    """Join lines, and the words that are broken across them."""
+
+    def mend(word: re.Match[str]) -> str:
+        return word[0].replace(f"{SOFT_HYPHEN} ", "-" if OWN_HYPHEN.search(word[0]) else "")
+
+    return BROKEN_WORD.sub(mend, " ".join(texts)).replace(f"{SOFT_HYPHEN} ", "").replace(SOFT_HYPHEN, "-")
 
 
 def extent(cell: Cell) -> Run:

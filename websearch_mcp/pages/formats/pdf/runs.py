@@ -148,10 +148,10 @@ def join(run: Run, word: Run, starts_line: bool) -> bool:
     return True
 
 
-def read_string(getter: Any, form: Any, widget: Any) -> str:
-    size = getter(form, widget, None, 0)
+def read_string(getter: Any, *arguments: Any) -> str:
+    size = getter(*arguments, None, 0)
     buffer = ctypes.create_string_buffer(size)
-    getter(form, widget, ctypes.cast(buffer, ctypes.POINTER(pdfium.FPDF_WCHAR)), size)
+    getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(pdfium.FPDF_WCHAR)), size)
     return one_line(buffer.raw.decode("utf-16-le", errors="replace"))
 
 
@@ -161,7 +161,10 @@ def field_value(form: Any, widget: Any) -> str:
         return ""
     if kind in (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON):
         return "[x]" if pdfium.FPDFAnnot_IsChecked(form, widget) else "[ ]"
-    return read_string(pdfium.FPDFAnnot_GetFormFieldValue, form, widget)
+    options = range(pdfium.FPDFAnnot_GetOptionCount(form, widget))
+    chosen = [number for number in options if pdfium.FPDFAnnot_IsOptionSelected(form, widget, number)]
+    labels = ", ".join(read_string(pdfium.FPDFAnnot_GetOptionLabel, form, widget, number) for number in chosen)
+    return labels or read_string(pdfium.FPDFAnnot_GetFormFieldValue, form, widget)
 
 
 def place_field(runs: list[Run], name: str, field: Run) -> None:
