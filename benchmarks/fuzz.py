@@ -77,7 +77,7 @@ def passages(data: bytes) -> None:
     budget = sum(data[:1]) * 4
     found = best_passages(query, [Document([Section(part)], overhead=20) for part in text.split("\f")], budget)
     assert sum(len(excerpt) + 20 for excerpt in found if excerpt) <= budget
-    plain = re.sub(r"[#`|\[]|[^\D1]", "", text)  # Lines that count upwards would become headings.
+    plain = re.sub(r"[#`~|\[]|[^\D1]", "", text)  # Lines that count upwards would become headings.
     joined = written(split_windows([Section(plain)], 40))
     assert "".join(joined.split()) == "".join(plain.split())
 
