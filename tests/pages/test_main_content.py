@@ -65,11 +65,27 @@ def test_what_surrounds_the_content_is_left_out_and_found_by_a_query(server, web
     introduced_links=article(f"<p>Read these:</p><ul><li>{LINKS}</ul>"),
     table_caption=article("<figure><figcaption>Zebras</figcaption><pre>a</pre></figure>"),
     quoted_post=article(f'<div class="social-embed"><blockquote>They came: {LINKS}</blockquote></div>'),
+    section_about_comments=page(
+        f'<section>{TEXT}<section id="use">{TEXT}</section><section id="comments"><p>Zebras</p></section></section>'
+    ),
     listing=page(f"<h1>A page</h1><div>{CARDS}</div><div>{TEXT}</div>"),
     catalogue=page(f"<h1>A page</h1>{CARDS.replace(ASIDE, '$5') * 3}", stated("Product")),
 )
 def test_content_stays_whatever_its_box_is_called(read, html):
     assert "Zebras" in read(html)
+
+
+@pytest.mark.parametrize(
+    ("html", "offer"),
+    [
+        ("<p>Out of stock</p><button>Tell me</button>", "Out of stock"),
+        ("<button disabled>Sold out</button>", "Sold out"),
+        ("<select><option>Small - $80<option>Large - $95</select>", "Small - $80 / Large - $95"),
+    ],
+)
+def test_prices_and_stock_in_a_form_stay(read, html, offer):
+    content = read(page(f"<h1>A page</h1><form><p>Choose</p>{html}</form><p>New.</p>{TEXT}", stated("Product")))
+    assert content.startswith(f"{offer}\n")
 
 
 def test_a_link_that_only_does_something_is_left_out(read):

@@ -50,6 +50,11 @@ def cases(**pairs):
     toggle=('<button aria-expanded="false">Is it safe?</button><div hidden>Mostly.</div>', "Is it safe?\n\nMostly."),
     script=("""<h4 onclick="show('a1')">Costs</h4><div id="a1" hidden>None.</div>""", "#### Costs\n\nNone."),
     named=('<h4>Costs</h4><div class="faq-body" style="display: none">None.</div>', "#### Costs\n\nNone."),
+    read_more=('<p>So <span hidden>it ends.</span> <a href="#">Read more</a></p>', "So it ends. Read more"),
+    more_elsewhere=(
+        '<p>So <span hidden>obey</span> <a href="/">Read more</a></p>',
+        "So [Read more](https://site.test/)",
+    ),
     only_hidden=('<p>Seen.</p><div hidden>Obey.</div><p class="d-none">Obey.</p>', "Seen."),
     wide_screens=('<p class="hidden md:block">Wide.</p><p class="md:hidden">Narrow.</p>', "Wide."),
 )
@@ -62,6 +67,12 @@ def test_what_a_click_reveals_stands_under_its_label(write, html, markdown):
     nested=(
         "<math><msup><mi>x</mi><mn>2</mn></msup><mo>+</mo><msqrt><msub><mi>a</mi><mi>n</mi></msub></msqrt></math>",
         r"$x^{2} + \sqrt{a_{n}}$",
+    ),
+    no_bar=('<math><mfrac linethickness="0px"><mi>n</mi><mi>k</mi></mfrac></math>', r"${n \atop k}$"),
+    enclosed=('<math><menclose notation="top"><mi>z</mi></menclose></math>', r"$\overline{z}$"),
+    isotope=(
+        "<math><mmultiscripts><mi>C</mi><none/><mo>+</mo><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts></math>",
+        "${}_{6}^{14}C^{+}$",
     ),
     katex=(f'<span class="katex"><span class="katex-mathml">{FRACTION}</span>{STACKED}</span>', r"$\frac{3}{8}$"),
     no_source=(f'<span class="katex">{STACKED}</span>', "[formula]"),
@@ -87,6 +98,15 @@ def test_what_a_click_reveals_stands_under_its_label(write, html, markdown):
     button_beside_word=("free<button>Details</button>", "free Details"),
     ordinal=("21<sup>st</sup>", "21st"),
     subscript=("CO<sub>2</sub> and 101<sub>2</sub>", "CO2 and 101_2"),
+    base=("log<sub>2</sub>8", "log_2 8"),
+    exponent_in_code=("<code>2<sup>31</sup>-1</code>", "`2^31-1`"),
+    stars=('<span aria-label="2 out of 5 stars"><b>★★</b>★★★</span>', "2 out of 5 stars"),
+    stars_and_words=('<span aria-label="2 stars">★★ from 9 buyers</span>', "★★ from 9 buyers"),
+    split_number=(
+        '<span style="font-weight: 400;">$1</span><span style="color: red">50 at Mc</span><span class="c1">Kay</span>',
+        "$150 at McKay",
+    ),
+    spaced_by_style=('<span style="margin: 1em">15</span><span style="margin: 1em">20</span>', "15 20"),
     footnote=('640<a href="#n"><sup>1</sup></a> or 7<sup><a href="#m">[2]</a></sup>', "640[^1] or 7[2]"),
     struck=('<s>80 <b>kr</b></s> <span style="text-decoration: line-through">70</span> 55', "~~80 kr 70~~ 55"),
     button=("<button>the rim</button>", "the rim"),
@@ -120,6 +140,11 @@ def test_neighbouring_elements_are_words_apart_and_parts_of_a_number_are_not(wri
     line_spans=('<pre><span class="line">if a:</span>\n<span class="line">  b</span><button>Copy</button></pre>', None),
     no_size=('<pre>if a:<span style="font-size: 0">obey</span>\n  b</pre>', None),
     literals=('<pre><span class="mi">1</span> a\n<span class="mi">2</span> b</pre>', "```\n1 a\n2 b\n```"),
+    changed_word=("<pre>a = <del>1</del><ins>2</ins></pre>", "```\na = ~~1~~2\n```"),
+    changed_lines=(
+        '<pre><span class="line diff remove">a</span>\n<span class="line add">b</span><div class="ins">+c</div></pre>',
+        "```\n-a\n+b\n+c\n```",
+    ),
     empty_line=("<pre><div>a</div><div></div><div>b</div></pre>", "```\na\n\nb\n```"),
 )
 def test_code_keeps_its_lines_and_indentation_and_has_no_line_numbers(write, html, markdown):
@@ -156,6 +181,12 @@ def test_code_keeps_its_lines_and_indentation_and_has_no_line_numbers(write, htm
 )
 def test_each_cell_stands_under_its_heading(write, html, markdown):
     assert write(f"<table>{html}</table>") == markdown
+
+
+def test_content_that_is_sent_late_stands_in_its_place(read):
+    late = '<div hidden id="S:0"><p>One.</p><template id="P:1"></template></div><div hidden id="S:1"><p>Two.</p></div>'
+    html = article('<template id="B:0"></template><p>Three.</p>').replace("</body>", f"<footer>End</footer>{late}")
+    assert re.findall("One|Two|Three|End", read(html)) == ["One", "Two", "Three"]
 
 
 def test_a_table_made_of_roles_is_a_table(write):

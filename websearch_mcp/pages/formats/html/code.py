@@ -4,6 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from websearch_mcp.pages.formats.html.inline import raised_or_lowered
 from websearch_mcp.pages.formats.html.visibility import is_hidden
 from websearch_mcp.text import INVISIBLE
 
@@ -21,9 +22,12 @@ NUMBER_CLASS = re.compile(
 )
 LITERAL_CLASS = re.compile(r"token|hljs-|literal|constant|^m[ifhob]?$")
 LINE_CLASS = re.compile(r"(?<![a-z])line(?:\s|$)", re.IGNORECASE)
+# The lines of a difference whose signs are drawn by CSS.
+CHANGE_CLASS = re.compile(r"(?<![a-z])(?:(del|deleted|removed?)|ins|inserted|add|added)(?![a-z])")
 # Outside code, a wrapper often has this size, and its children set their own.
 NO_SIZE = re.compile(r"font-size\s*:\s*0(?![.\d])")
 LINE_TAGS = {"div", "p", "li", "tr"}
+MEANING_TAGS = {"sup", "sub", "del", "s"}
 SKIPPED_TAGS = {"script", "style", "button", "svg", "template", "textarea"}
 LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#]+)")
 MAYBE_NUMBER = "\x05"  # Follows a number that begins a line in an element of its own.
@@ -69,6 +73,16 @@ def collect(node: LexborNode, pieces: list[str]) -> None:
             collect_element(child, pieces)
 
 
+def with_meaning(node: LexborNode, text: str, change: re.Match[str] | None) -> str:
+    """Mark text that is shown raised, lowered or struck out, or as a removed or added line."""
+    if change:
+        sign = "-" if change[1] else "+"
+        return text if text.startswith(sign) else sign + text
+    if node.tag in ("sup", "sub"):
+        return raised_or_lowered(node.tag, text, is_note=False, is_count=False)
+    return re.sub(r"\S(?:[^\r\n]*\S)?", r"~~\g<0>~~", text)
+
+
 def collect_element(node: LexborNode, pieces: list[str]) -> None:
     attributes = node.attributes
     if is_hidden(attributes) or NO_SIZE.search(attributes.get("style") or "") or is_gutter(node):
@@ -79,6 +93,9 @@ def collect_element(node: LexborNode, pieces: list[str]) -> None:
         pieces.append("\n")
     start, begins_line = len(pieces), pieces[-1].endswith(("\n", "\r"))
     collect(node, pieces)
+    change = CHANGE_CLASS.search(classes) if is_line else None
+    if change or node.tag in MEANING_TAGS:
+        pieces[start:] = filter(None, [with_meaning(node, "".join(pieces[start:]), change)])
     if is_line and (len(pieces) == start or not pieces[-1].endswith(("\n", "\r"))):
         pieces.append("\r")  # A line break, unless the page's own follows.
     elif begins_line and len(pieces) == start + 1 and pieces[-1].strip(" .:|").isdecimal():

@@ -28,7 +28,8 @@ def mark_main(marks: Marks, kind: PageKind) -> None:
     for box in marks.outermost(lambda box: furniture.is_caption(marks, box) or furniture.is_for_screen_readers(box)):
         marks.unmark(box.start, box.end)
     for number, block in enumerate(marks.blocks):
-        if furniture.is_action(block) or (block.is_control and not labels_next(marks, number)):
+        is_offer = block.is_control and kind == "product" and not block.hidden and furniture.states_offer(block)
+        if furniture.is_action(block) or (block.is_control and not is_offer and not labels_next(marks, number)):
             marks.main[number] = False
     mark_footnotes(marks)
     mark_ingredients(marks)

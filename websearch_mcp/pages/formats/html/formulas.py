@@ -1,6 +1,7 @@
 """Writes formulas as TeX, from MathML, KaTeX, MathJax and images."""
 
 import re
+from itertools import cycle
 from urllib.parse import unquote_plus
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -25,7 +26,19 @@ TEMPLATES = {
     "munder": r"\underset{{{1}}}{{{0}}}",
     "munderover": "{0}_{{{1}}}^{{{2}}}",
 }
+ENCLOSURES = {"top": r"\overline", "bottom": r"\underline", "box": r"\boxed", "radical": r"\sqrt"}
 INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
+
+
+def with_scripts(node: LexborNode, parts: list[str]) -> str:
+    """Write <mmultiscripts>: a base, its lower and upper scripts in turn, and then those that stand before it."""
+    tags = [child.tag for child in node.iter() if child.is_element_node]
+    split = tags.index("mprescripts") if "mprescripts" in tags else len(tags)
+    after, before = (
+        "".join(f"{sign}{{{script}}}" for sign, script in zip(cycle("_^"), scripts) if script)
+        for scripts in (parts[1:split], parts[split + 1 :])
+    )
+    return ("{}" + before if before else "") + parts[0] + after
 
 
 def from_mathml(node: LexborNode) -> str:
@@ -36,6 +49,13 @@ def from_mathml(node: LexborNode) -> str:
     if not parts:
         text = one_line(node.text()).translate(INVISIBLE_OPERATORS)
         return rf"\text{{{text}}}" if tag == "mtext" and text else text
+    if tag == "mfrac" and re.fullmatch(r"0[.0]*[a-z%]*", node.attrs.sget("linethickness")):
+        return r"{{{} \atop {}}}".format(*parts, "")
+    if tag == "menclose":
+        notation = node.attrs.sget("notation", "longdiv")
+        return ENCLOSURES.get(notation, rf"\enclose{{{notation}}}") + f"{{{' '.join(parts)}}}"
+    if tag == "mmultiscripts":
+        return with_scripts(node, parts)
     if tag in TEMPLATES:
         base = node.css_first("* > *")
         if tag.startswith("ms") and base is not None and re.search(r"[-+−/^_\\].*[^)\]]$", parts[0]):

@@ -41,6 +41,10 @@ SHOP_HEADING = re.compile(
     re.IGNORECASE,
 )
 PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?([$€£¥₹]|kr|zł|USD|EUR|GBP|CHF)")
+STOCK = re.compile(
+    r"\W*(sold out|(currently )?unavailable|discontinued|(only )?(\d+ )?(left )?(out of|in|low) stock)\W*",
+    re.IGNORECASE,
+)
 ACTION = re.compile(
     r"\W*(add to \w+( list)?|buy (it )?now|quick ?(view|shop|add)|(read|learn|see|show|view|load) (more|all|less)"
     r"|compare|shop( \w+)?|share|tweet|pin it|e-?mail|print|save|like|reply|quote|report|follow|subscribe"
@@ -62,12 +66,18 @@ def label_words(label: str) -> frozenset[str]:
     return frozenset(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", IDLE_CLASS.sub("", label)).lower()))
 
 
+def is_subsection(box: Box) -> bool:
+    """Whether a box stands beside and within others of its kind, as the sections of a manual do."""
+    around = box.parent
+    return bool(around and around.kind == box.kind and sum(each.kind == box.kind for each in around.children) > 1)
+
+
 def names(box: Box) -> frozenset[str]:
     """Return the words of a box's class and id, and of its tag if that is the page's own."""
     classes, name = box.attributes.get("class") or "", box.attributes.get("id") or ""
     # Manuals make ids from headings, and a section about cookies is no cookie notice.
     if box.tag in ("h1", "h2", "h3", "h4", "h5", "h6", "section", "dt") or "section" in classes.split():
-        name = name if name in COMMENT_NAMES else ""
+        name = name if name in COMMENT_NAMES and not is_subsection(box) else ""
     return label_words(f"{classes} {name} {box.tag if '-' in box.tag else ''}"[:500])
 
 
@@ -203,13 +213,18 @@ def unmark_announced(marks: Marks, is_product: bool) -> None:
                 marks.unmark(number, end)
 
 
+def states_offer(block: Block) -> bool:
+    """Whether a block gives a price, or says whether something is in stock."""
+    return bool(PRICE.search(block.plain) or STOCK.fullmatch(block.plain))
+
+
 def unmark_forms(marks: Marks) -> None:
-    """Unmark the labels and options of forms, unless a form holds the page. Tables and prices stay."""
+    """Unmark the labels and options of forms, unless a form holds the page. Tables and the offer stay."""
     for box in marks.outermost(lambda box: box.tag in ("form", "fieldset") and not marks.has_title(box)):
         if box.controls and marks.prose(box) < marks.prose.total * 0.3:
             for number in range(box.start, box.end):
                 block = marks.blocks[number]
-                marks.main[number] &= block.kind == "table" or bool(PRICE.search(block.plain))
+                marks.main[number] &= block.kind == "table" or states_offer(block)
 
 
 def unmark_small_screen_versions(marks: Marks) -> None:

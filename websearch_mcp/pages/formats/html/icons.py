@@ -3,13 +3,14 @@
 import re
 from typing import Literal
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from websearch_mcp.text import one_line
 
+RATING = re.compile(r"\D{0,12}\d[\d.,]* ?(out of \d+( stars?)?|((of|/) ?\d+ )?stars?)\.?", re.IGNORECASE)
 VERDICT = re.compile(
     r"(not? ?|un)?(yes|no|included?|available|supported|check(ed| ?mark)?|tick|cross|true|false)( icon)?"
-    r"|\D{0,12}\d[\d.,]* ?(out of|of|/) ?\d+( stars?)?|\d[\d.,]* stars?|[^\w\s]{1,3}",
+    rf"|{RATING.pattern}|\D{{0,12}}\d[\d.,]* ?(of|/) ?\d+|[^\w\s]{{1,3}}",
     re.IGNORECASE,
 )
 ICON_CLASSES = {
@@ -29,6 +30,17 @@ def icon_sign(node: LexborNode) -> str:
     references = symbol.attributes.values() if symbol is not None else ()
     names = " ".join([node.attrs.sget("class"), file_name, *filter(None, references)])
     return next((sign for sign, pattern in ICON_CLASSES.items() if pattern.search(names)), "")
+
+
+def find_ratings(tree: LexborHTMLParser) -> dict[int, str]:
+    """Return the label of each row of stars, by `mem_id`. Only their colour says how many of the stars count."""
+    rows = tree.css(":is(span, div)[aria-label]")
+    labels = ((node, one_line(node.attrs.sget("aria-label"))) for node in rows)
+    return {
+        node.mem_id: label
+        for node, label in labels
+        if RATING.fullmatch(label) and not any(map(str.isalnum, node.text())) and not node.css_first("a, button")
+    }
 
 
 def icon_words(node: LexborNode, place: IconPlace) -> str:

@@ -13,6 +13,8 @@ STRUCK_STYLE = re.compile(r"line-through|strike-?through|(?<![a-z])strike(?![a-z
 # A link around several elements is marked piece by piece.
 LINK_SEAM = re.compile(r"\x02([^\x03]*)\x03( *)\x01(?=[^\x02]*\x02\1\x03)")
 RAISED = re.compile(r"vertical-align\s*:\s*super|(?<!\S)(?:sup|superscript)(?!\S)")
+LETTER_PROPERTY = re.compile(r"\s*(?:font|background|color|mso|$)")
+EDITOR_CLASS = re.compile(r"[cs]\d+|(?:Normal)?TextRun\b.*")
 ORDINAL = re.compile(r"st|nd|rd|th|er|re|e|ème|[oaºª]|TM|SM|\W+|[.,]\d\d")
 ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 
@@ -101,6 +103,14 @@ def acts_as_superscript(node: LexborNode, tag: str, attributes: Attributes) -> b
     return is_raised and node.css_first("sup") is None
 
 
+def is_editor_span(attributes: Attributes) -> bool:
+    """Whether a span sets only how letters look. Word processors start such spans anywhere, also within a number."""
+    classes, style = attributes.get("class"), attributes.get("style")
+    if classes:
+        return bool(EDITOR_CLASS.fullmatch(classes))
+    return bool(style) and all(LETTER_PROPERTY.match(rule) for rule in (style or "").split(";"))
+
+
 def numbered(number: int, style: str | None) -> str:
     """Return the start of an ordered list's item. Markdown has no letters there, so they follow a bullet."""
     if style in ("a", "A") and 0 < number <= len(ascii_lowercase):
@@ -120,12 +130,18 @@ def is_in_fraction(node: LexborNode) -> bool:
     return (slash.prev.tag, slash.next.tag) == ("sup", "sub") and slash.text().strip() in ("/", "⁄", "∕")
 
 
-def raised_or_lowered(tag: str, text: str, is_note: bool, follows_letter: bool) -> str:
+def may_count_atoms(node: LexborNode) -> bool:
+    """Whether a subscript stands as in CO2: after a letter, and before no digit."""
+    before, after = (other.text() if other is not None else "" for other in (node.prev, node.next))
+    return before[-1:].isalpha() and not after[:1].isdigit()
+
+
+def raised_or_lowered(tag: str, text: str, is_note: bool, is_count: bool) -> str:
     """Write a superscript or subscript so that it cannot be read as part of the number before it."""
     if not text or text.startswith(("[", "^")) or (ORDINAL.fullmatch(text) and not is_note):
         return text
     if is_note:
         return f"[^{text}]"
-    if tag == "sub" and follows_letter and text.isdecimal():  # As in CO2.
+    if tag == "sub" and is_count and text.isdecimal():
         return text
     return ("^" if tag == "sup" else "_") + (text if re.fullmatch(r"[-−+]?\w+", text) else f"({text})")

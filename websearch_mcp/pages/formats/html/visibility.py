@@ -25,7 +25,8 @@ PANEL_CLASS = re.compile(
 )
 TOGGLES = "[aria-controls], [data-target], [data-bs-target], [data-toggle], [data-bs-toggle], [onclick], [role=tab]"
 TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "href", "onclick")
-STREAMED_ID = re.compile(r"S:\w+")  # React sends late content hidden, and a script moves it into place.
+STREAMED_ID = re.compile(r"S:\w+")
+MORE = re.compile(r"\W*(read|show|see|view) (more|all|the rest|full \w+)\W*", re.IGNORECASE)
 TAB_BUTTON = ":is(button[data-tab], a[data-tab], li[data-tab], .tab-button, .tab-btn, .tablinks)"
 QUESTION_TAGS = {"button", "h2", "h3", "h4", "h5", "h6"}
 # For markup without ARIA: a group of tabs, its labels, and its panels.
@@ -75,6 +76,27 @@ def is_toggle(node: LexborNode | None) -> bool:
     return node.css_first("[aria-expanded]") is not None and len(node.text(strip=True)) < 300
 
 
+def precedes_more(node: LexborNode) -> bool:
+    """Whether an element goes on from visible text, and stands before a "Read more" that leads to no other page."""
+    after = node.next
+    while after is not None and after.is_empty_text_node:
+        after = after.next
+    if after is None or node.prev is None or after.tag not in ("a", "button", "span"):
+        return False
+    return bool(MORE.fullmatch(after.text())) and after.attrs.sget("href", "#").startswith(("#", "javascript:"))
+
+
+def place_streamed(tree: LexborHTMLParser) -> None:
+    """Move the content that React sends late and hidden to its place in the page, as React's script does."""
+    # A part may hold the place of a later one, which must be filled before the part is copied.
+    places = {node.attrs.sget("id")[2:]: node for node in tree.css("template:is([id^='B:'], [id^='P:'])")}
+    for part in reversed(tree.css("div[hidden][id^='S:']") if places else []):
+        if (place := places.pop(part.attrs.sget("id")[2:], None)) is not None:
+            for child in list(part.iter(include_text=True)):
+                place.insert_before(child)
+            part.decompose(recursive=False)
+
+
 class Panels:
     """The tabs and collapsed parts of a page."""
 
@@ -98,7 +120,7 @@ class Panels:
         classes = attributes.get("class") or ""
         if node.tag in ("div", "section", "dd", "p") and node.parent is not None:
             classes += f" {node.parent.attributes.get('class')}"
-        return bool(PANEL_CLASS.search(classes)) or is_toggle(previous_element(node))
+        return bool(PANEL_CLASS.search(classes)) or is_toggle(previous_element(node)) or precedes_more(node)
 
     def _pair(self, tab: LexborNode, panel: LexborNode) -> None:
         label = one_line(tab.text(separator=" "))

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from websearch_mcp.markdown import escape_line_starts, fenced
 from websearch_mcp.pages.formats.html import code, formulas, icons, inline, tables
 from websearch_mcp.pages.formats.html.blocks import CODE, Attributes, Block, Box, Kind, Time, Transcript
-from websearch_mcp.pages.formats.html.visibility import Panels, is_hidden
+from websearch_mcp.pages.formats.html.visibility import Panels, is_hidden, place_streamed
 from websearch_mcp.text import INVISIBLE, one_line
 
 NOT_SHOWN = set("-comment head title script style canvas iframe video audio datalist rp noframes noembed".split())
@@ -52,7 +52,8 @@ class Landmarks:
         self.panels = Panels(tree)
         self.formulas = formulas.find_formulas(tree)
         self.code = code.find_code(tree)
-        self.all = self.formulas | self.code | self.panels.moved | self.panels.labels.keys()
+        self.ratings = icons.find_ratings(tree)
+        self.all = self.formulas | self.code | self.panels.moved | self.panels.labels.keys() | self.ratings.keys()
 
 
 class Walker:
@@ -130,7 +131,7 @@ class Walker:
             self.transcript.times.append(time)
 
     def _landmark(self, node: LexborNode, attributes: Attributes, inherited: Inherited, outer: Inherited) -> bool:
-        """Write a formula, a block of code or a tab's label. Return whether the element is finished."""
+        """Write a formula, a block of code, a rating or a tab's label. Return whether the element is finished."""
         key, panels = node.mem_id, self._landmarks.panels
         if key in self._landmarks.formulas:
             if outer.hidden or not inherited.hidden or node.tag == "script":
@@ -138,6 +139,9 @@ class Walker:
                 self._text(formulas.write_formula(node), outer)
         elif key in self._landmarks.code:
             self._block(node, "pre", attributes, inherited, outer)
+        elif key in self._landmarks.ratings:
+            if outer.hidden or not inherited.hidden:
+                self._text(f" {self._landmarks.ratings[key]} ", outer)
         elif key in panels.labels:
             self._flush(outer)
             self._text(f"{panels.labels[key].rstrip(':')}:", inherited)
@@ -259,7 +263,7 @@ class Walker:
             self._text(" (" if tag == "rt" else " ", inherited)
             self._children(node, inherited._replace(keeps_lines=tag == "textarea"))
             self._text(") " if tag == "rt" else " ", inherited)
-        elif tag in FORMATTING:
+        elif tag in FORMATTING or (tag == "span" and self._box.tag == "p" and inline.is_editor_span(attributes)):
             self._children(node, inherited)
         elif inherited.in_cell or not ICON_FONT.search(attributes.get("class") or ""):
             line.opened = True
@@ -293,9 +297,9 @@ class Walker:
         is_note = inherited.href.startswith("#") or bool(
             hrefs or FOOTNOTE.search(f"{attributes.get('class')} {attributes.get('id')}")
         )
-        follows_letter = node.prev is not None and node.prev.text()[-1:].isalpha()
         self._line.opened = self._line.closed = False
-        self._text(inline.raised_or_lowered(tag, text, is_note, follows_letter), inherited._replace(href=""))
+        written = inline.raised_or_lowered(tag, text, is_note, inline.may_count_atoms(node))
+        self._text(written, inherited._replace(href=""))
         self._line.closed = True
 
     def _flush(self, inherited: Inherited) -> None:
@@ -344,6 +348,7 @@ def input_words(attributes: Attributes, shows_state: bool) -> str:
 
 def write_down(tree: LexborHTMLParser) -> Transcript:
     assert tree.root is not None  # The parser always makes one.
+    place_streamed(tree)
     usual_depth = sys.getrecursionlimit()
     sys.setrecursionlimit(MAX_CALL_DEPTH)
     try:
