@@ -9,10 +9,10 @@ from typing import Literal
 from websearch_mcp.markdown import BLOCK, fenced
 from websearch_mcp.text import without_links
 
-# Not after an initial, an ordinal or a common abbreviation, and not before a small letter, even across a line's end.
+# Not after an initial, an ordinal or an abbreviation, as in "Jan. 15", and not before a small letter, even on the next line.
 SENTENCE_END = re.compile(
     r"(?:(?<!\b[A-Za-z])(?<!\b(?:Dr|Mr|Ms|St|No|vs|al|Jr|ca|Nr|Mt|Lt))(?<!\b(?:Mrs|Fig|Inc|bzw|Sen|Rep|Gov|Gen|Rev))"
-    r"(?<!\bProf)(?<!\b\d)(?<!\b\d\d)\."
+    r"(?<!\bProf)(?<!\b\d)(?<!\b\d\d)\.(?!(?:(?<=\b[A-Z][a-z]{2}\.)|(?<=\bSept\.)) \d)"
     r"|(?<=[\d.,]\d\d)\.|[!?…।؟])[\"”’')\]]*(?:\[\^?\w{1,3}\])*(?=\s+[^\sa-zа-я])|[。！？][”」』]?|(?=\n(?![a-zа-я]))"
 )
 ITEM = re.compile(r"^(?:[-*•]|\d{1,3}[.)]) ", re.MULTILINE)
