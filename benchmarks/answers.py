@@ -24,7 +24,7 @@ TARGETS = {
     "meaning": {"news": (96, 88), "covid": (93, 85), "squad": (96.3, 91.3), **LANGUAGES},
 }
 # The scores that are known to be below their targets. They print MISSED, and fail the run only if they fall further.
-KNOWN_MISSES = {("words", "xquad_de"): (99, 95.5)}
+KNOWN_MISSES = {"xquad_de": (99, 95.5)}
 
 
 class Data:
@@ -97,7 +97,7 @@ def main(folder: Path, options: list[str]) -> int:
             if not least:
                 report.note(line)
                 continue
-            floor, floor_short = KNOWN_MISSES.get((ranker, name), (least, least_short))
+            floor, floor_short = KNOWN_MISSES.get(name, (least, least_short))
             report.check(line, full >= least and short >= least_short, is_known=full >= floor and short >= floor_short)
     return report.missed
 

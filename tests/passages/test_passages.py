@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from tests.prose import article, paragraphs
 from websearch_mcp.passages import Document, best_passages
-from websearch_mcp.passages.score import score_windows
+from websearch_mcp.passages.meaning import rescore
+from websearch_mcp.passages.score import Scored, score_windows
 from websearch_mcp.passages.select import select_windows
 from websearch_mcp.passages.split import Section, sentences, split_windows
 
@@ -60,6 +61,7 @@ def test_cutting_text_into_windows_loses_and_repeats_nothing(text, size):
 def test_abbreviations_initials_and_ordinals_end_no_sentence():
     whole = [
         "Prof. Dr. J. Smith paid Sen. Lee 3.50 for it, e.g. twice.",
+        " It runs from Jan. 15 to Sept. 2 only.",
         " Am 3. Mai 1987.",
         ' "Why?"',
         " 好。",
@@ -336,3 +338,11 @@ def test_the_model_is_shown_a_good_page_s_passages_that_share_no_word_with_the_q
     model = SimpleNamespace(is_multilingual=True, logits=lambda _, some: (5 * ("sunrise" in text) for text in some))
     document = Document([Section("## A\n\nThe market is large.\n\n## B\n\nStalls go up at sunrise.")])
     assert "sunrise" in best_passages("when does the market open", [document], 1000, model)[0]
+
+
+def test_of_two_passages_that_the_words_and_the_model_rate_alike_the_earlier_wins():
+    model = SimpleNamespace(is_multilingual=True, logits=lambda _, some: (0 for _ in some))
+    document = Document([Section("It is four."), Section("It is five.")])
+    scored = Scored(split_windows(document.sections, 350), [1, 1], may_be_english=True)
+    [[first, second]] = rescore("toll", [document], [scored], model)
+    assert first > second

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
-from websearch_mcp.passages.score import Scored, standing
+from websearch_mcp.passages.score import Scored, opening_bonuses, standing
 from websearch_mcp.passages.split import Document, Window
 from websearch_mcp.passages.terms import may_be_english, words
 
@@ -55,10 +55,11 @@ def rescore(query: str, documents: Sequence[Document], scored: list[Scored], mod
     top_score, top_logit = max(max(row, default=0) for row in scores), max(logits)
     # The windows that were not reached keep only their share by words, so they come after those that the model likes.
     scores = [[WORDS_SHARE * score / top_score for score in row] for row in scores]
+    bonuses = [opening_bonuses(each.windows) for each in scored]
     for (_, page, number), logit in zip(best, logits, strict=False):
         if logit < top_logit - REJECTED:
             scores[page][number] = 0
             continue
-        demotion = standing(scored[page].windows[number], query) * documents[page].weight
-        scores[page][number] += (1 - WORDS_SHARE) * math.exp((logit - top_logit) / TEMPERATURE) * demotion
+        place = standing(scored[page].windows[number], query) * bonuses[page][number] * documents[page].weight
+        scores[page][number] += (1 - WORDS_SHARE) * math.exp((logit - top_logit) / TEMPERATURE) * place
     return scores

@@ -166,18 +166,25 @@ def raise_best_holder(term: int, counted: list[Counts], scored: list[Scored]) ->
         scored[page].scores[number] += RAREST * (top - score)
 
 
+def opening_bonuses(windows: list[Window]) -> list[float]:
+    """Return the factor by which each window is favoured for being near the start of the main content."""
+    factors, before = [], 0
+    for window in windows:
+        is_content = window.section.main and window.kind != "heading"
+        factors.append(1 + OPENING * OPENING_WINDOWS / (OPENING_WINDOWS + before) if is_content else 1)
+        before += is_content
+    return factors
+
+
 def with_place(query: str, windows: list[Window], own: list[float]) -> list[float]:
     """Add a share of the better adjacent score under the same heading, favour the opening, and demote menus."""
-    scores, before = [], 0
+    scores, bonuses = [], opening_bonuses(windows)
     for number, window in enumerate(windows):
         beside = [n for n in (number - 1, number + 1) if 0 <= n < len(windows)]
         near = [
             own[n] for n in beside if windows[n].headings == window.headings and windows[n].section is window.section
         ]
-        score = own[number] + NEIGHBOUR * max(near, default=0)
-        if window.section.main and window.kind != "heading":
-            score *= 1 + OPENING * OPENING_WINDOWS / (OPENING_WINDOWS + before)
-            before += 1
+        score = (own[number] + NEIGHBOUR * max(near, default=0)) * bonuses[number]
         is_last = number + 1 == len(windows)
         has_text_below = window.kind == "heading" and not is_last and windows[number + 1].headings == window.headings
         # The text under a heading is quoted with it, so only a heading with none needs a score.

@@ -9,7 +9,7 @@ from typing import Literal
 from websearch_mcp.markdown import BLOCK, fenced
 from websearch_mcp.text import without_links
 
-# Not after an initial, an ordinal or an abbreviation, as in "Jan. 15", and not before a small letter, even on the next line.
+# Not after an initial, an ordinal or an abbreviation, as in "Jan. 15", nor before a small letter on any line.
 SENTENCE_END = re.compile(
     r"(?:(?<!\b[A-Za-z])(?<!\b(?:Dr|Mr|Ms|St|No|vs|al|Jr|ca|Nr|Mt|Lt))(?<!\b(?:Mrs|Fig|Inc|bzw|Sen|Rep|Gov|Gen|Rev))"
     r"(?<!\bProf)(?<!\b\d)(?<!\b\d\d)\.(?!(?:(?<=\b[A-Z][a-z]{2}\.)|(?<=\bSept\.)) \d)"
