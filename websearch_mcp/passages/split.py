@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Literal
 
 from websearch_mcp.markdown import BLOCK, fenced
@@ -63,9 +63,11 @@ class Window:
 
 def cut_sections(sections: Sequence[Section], length: int) -> list[Section]:
     """Return the first `length` characters of some sections."""
-    starts = accumulate((len(section.text) for section in sections), initial=0)
-    pairs = zip(starts, sections, strict=False)
-    return [replace(section, text=section.text[: length - start]) for start, section in pairs if start < length]
+    for number, section in enumerate(sections):
+        if len(section.text) >= length:
+            return [*sections[:number], replace(section, text=section.text[:length])]
+        length -= len(section.text)
+    return list(sections)
 
 
 def cut(text: str, longest: int) -> Iterator[str]:
