@@ -13,7 +13,7 @@ BLOCK = re.compile(
     r"|^[^\S\n]*\S.*(?:\n(?! {0,3}(?:```|~~~)|#{1,6} )[^\S\n]*\S.*)*",
     re.MULTILINE,
 )
-BLOCK_START = re.compile(r"^( *)(?=```|~~~|#+(?: |$)|\||[-=]+ *$)", re.MULTILINE)
+BLOCK_START = re.compile(r"^ *(?=```|~~~|#+(?: |$)|\||[-=]+ *$)", re.MULTILINE)
 CODE_SPAN = re.compile(r"(?<![`\\])(`[^`\n]+`)(?!`)")
 
 
@@ -47,7 +47,7 @@ def without_images(markdown: str) -> str:
 
 def escape_line_starts(text: str) -> str:
     """Keep lines of text from being read as a heading, a fence or a table."""
-    return BLOCK_START.sub(r"\1\\", text)
+    return BLOCK_START.sub(lambda indent: indent[0] + "\\", text)
 
 
 def fenced(code: str, language: str = "") -> str:

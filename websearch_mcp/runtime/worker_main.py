@@ -1,5 +1,6 @@
 """The program that each of the processes in `pool.py` runs. Its argument is its memory limit, or 0."""
 
+import gc
 import os
 import pickle
 import signal
@@ -11,6 +12,8 @@ from queue import SimpleQueue
 from typing import BinaryIO
 
 from websearch_mcp.errors import ToolError, WorkerFailed
+
+COLLECT_AFTER = 50_000  # New objects. By default, Python would search a page's tree for cycles many times as it grows.
 
 
 def listen(stdin: BinaryIO, calls: "SimpleQueue[bytes]") -> None:
@@ -38,6 +41,7 @@ def main() -> None:
 
         with suppress(ValueError):  # A lower limit is already set, or the system has no such limit.
             resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+    gc.set_threshold(COLLECT_AFTER)
     stdin, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # On Windows, a native library is reported to hang as it loads while a read of descriptor 0 is blocked.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

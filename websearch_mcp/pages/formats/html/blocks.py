@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Literal
 
 Attributes = dict[str, str | None]
@@ -28,12 +29,12 @@ class Box:
     end: int = 0
     children: list["Box"] = field(default_factory=list)
     controls: int = 0  # Buttons and form fields, those of its children included.
+    kind: str = field(init=False)  # Its tag and first class, which boxes from one template share.
+    names: frozenset[str] | None = None  # Kept by `furniture.names`.
 
-    @property
-    def kind(self) -> str:
-        """Its tag and first class, which boxes from one template share."""
+    def __post_init__(self) -> None:
         first_class = (self.attributes.get("class") or "").strip().partition(" ")[0]
-        return f"{self.tag}.{first_class.rstrip('0123456789')}"
+        self.kind = f"{self.tag}.{first_class.rstrip('0123456789')}"
 
 
 @dataclass(eq=False, slots=True)
@@ -51,8 +52,10 @@ class Block:
 
     def __post_init__(self) -> None:
         self.links = LINK.findall(self.marked)
-        self.linked = sum(len(label) for label, _ in self.links)
-        self.plain = (LINK.sub(r"\1", self.marked) if self.links else self.marked).replace(CODE, "`")
+        self.plain, self.linked = self.marked.replace(CODE, "`"), 0
+        if self.links:
+            self.plain = LINK.sub(itemgetter(1), self.plain)
+            self.linked = sum(len(label) for label, _ in self.links)
 
     @property
     def unlinked(self) -> int:

@@ -28,6 +28,7 @@ IDLE_CLASS = re.compile(
     r"(?<!\S)(?:(?:has|with|no|is|tag|category|backdrop)[-_]|[^\s:\[]*[:\[])\S*"
     r"|(?<!\S)\S*[-_](?:open|closed|enabled|disabled|allowed|on|off)(?!\S)"
 )
+NAME_WORD = re.compile("[A-Z]*[a-z]+|[A-Z]+")
 ASIDE_HEADING = re.compile(
     r"\W*((related|similar|recommended|popular|trending)\b.{0,25}|(latest|recent|more|other|top) (posts|stories|news"
     r"|articles|topics|products)\b.*|more from\b.*|you (may|might) (also )?(like|be interested|enjoy).*"
@@ -63,7 +64,7 @@ LONGEST_CARD = 700
 
 @lru_cache(4096)
 def label_words(label: str) -> frozenset[str]:
-    return frozenset(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", IDLE_CLASS.sub("", label)).lower()))
+    return frozenset(map(str.lower, NAME_WORD.findall(IDLE_CLASS.sub("", label))))
 
 
 def is_subsection(box: Box) -> bool:
@@ -74,11 +75,14 @@ def is_subsection(box: Box) -> bool:
 
 def names(box: Box) -> frozenset[str]:
     """Return the words of a box's class and id, and of its tag if that is the page's own."""
+    if box.names is not None:
+        return box.names
     classes, name = box.attributes.get("class") or "", box.attributes.get("id") or ""
     # Manuals make ids from headings, and a section about cookies is no cookie notice.
     if box.tag in ("h1", "h2", "h3", "h4", "h5", "h6", "section", "dt") or "section" in classes.split():
         name = name if name in COMMENT_NAMES and not is_subsection(box) else ""
-    return label_words(f"{classes} {name} {box.tag if '-' in box.tag else ''}"[:500])
+    box.names = label_words(f"{classes} {name} {box.tag if '-' in box.tag else ''}"[:500])
+    return box.names
 
 
 def is_landmark(box: Box) -> bool:

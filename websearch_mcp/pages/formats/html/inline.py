@@ -1,6 +1,7 @@
 """Joins the pieces of text within one block, and writes superscripts and list numbers."""
 
 import re
+from functools import lru_cache
 from string import ascii_lowercase
 
 from selectolax.lexbor import LexborNode
@@ -76,7 +77,7 @@ class Line:
         text = "".join(self._pieces)
         self._pieces.clear()
         self._last, self.has_own_words = " ", False
-        if "\x03" in text:
+        if text.count("\x03") > 1:
             text = LINK_SEAM.sub(r"\2", text)
         if STRUCK in text:
             text = re.sub(f"{STRUCK}( *){STRUCK}", r"\1", text).replace(STRUCK, "~~")
@@ -89,9 +90,14 @@ class Line:
         return [lines for lines in paragraphs if lines]
 
 
+@lru_cache(4096)
+def strikes_out(style: str | None, classes: str | None) -> bool:
+    styles = f"{style} {classes}"
+    return ("through" in styles or "strike" in styles or "price" in styles) and bool(STRUCK_STYLE.search(styles))
+
+
 def is_struck(attributes: Attributes) -> bool:
-    styles = f"{attributes.get('style')} {attributes.get('class')}"
-    return any(word in styles for word in ("through", "strike", "price")) and bool(STRUCK_STYLE.search(styles))
+    return strikes_out(attributes.get("style"), attributes.get("class"))
 
 
 def acts_as_superscript(node: LexborNode, tag: str, attributes: Attributes) -> bool:

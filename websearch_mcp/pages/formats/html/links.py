@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
-from urllib.parse import urldefrag, urljoin
+from urllib.parse import urljoin
 
 from websearch_mcp.pages.formats.html.blocks import CODE, LINK, Block, mark_link
 from websearch_mcp.pages.page import Link
@@ -51,7 +52,9 @@ def named_links(block: Block) -> list[tuple[str, str]]:
 
 class Links:
     def __init__(self, url: str, base: str, main: list[Block]) -> None:
-        self._url, self._base = url, base
+        self._url = self._base = url
+        with suppress(ValueError):
+            self._base = urljoin(url, base)
         self._resolved: dict[str, str | None] = {}
         self._labels = Counter(label for block in main for label, _ in block.links)
         self._own = self._find_own(main)
@@ -62,7 +65,7 @@ class Links:
         """Return the absolute address of a link to another web page."""
         if href not in self._resolved:
             try:
-                target = urldefrag(urljoin(urljoin(self._url, self._base), href)).url if href[:1] != "#" else ""
+                target = urljoin(self._base, href).partition("#")[0] if href[:1] != "#" else ""
             except ValueError:
                 target = ""
             is_useful = target.startswith(("http://", "https://")) and target != self._url

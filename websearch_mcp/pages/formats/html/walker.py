@@ -114,11 +114,10 @@ class Walker:
         if tag == "noscript" or (is_hidden(attributes) and not self._landmarks.panels.can_open(node, attributes)):
             inherited = inherited._replace(hidden=True)
         if tag == "a" and "href" in attributes:
-            href = re.sub(r"[\t\r\n]", "", INVISIBLE.sub("", attributes["href"] or "")).strip()
-            inherited = inherited._replace(href=href.replace(" ", "%20").replace("|", "%7C") or "#")
+            inherited = inherited._replace(href=clean_address(attributes["href"] or ""))
         if inline.is_struck(attributes):
             inherited = inherited._replace(struck=True)
-        if KEEPS_LINES.search(attributes.get("style") or ""):
+        if "style" in attributes and KEEPS_LINES.search(attributes["style"] or ""):
             inherited = inherited._replace(keeps_lines=True)
         return inherited
 
@@ -333,6 +332,12 @@ def holds_blocks(node: LexborNode, tag: str) -> bool:
     if tag not in ("td", "th", "del") and "-" not in tag:
         return False
     return any(child.tag in BLOCKS or (tag == "td" and child.tag == "br") for child in node.iter())
+
+
+def clean_address(href: str) -> str:
+    if not href.isprintable():
+        href = re.sub(r"[\t\r\n]", "", INVISIBLE.sub("", href))
+    return href.strip().replace(" ", "%20").replace("|", "%7C") or "#"
 
 
 def whole_number(text: str | None, default: int) -> int:
