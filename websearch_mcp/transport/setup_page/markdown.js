@@ -13,6 +13,7 @@ const INLINE = new RegExp(
   [
     /\\(?<escaped>[!-/:-@[-`{-~])/,
     /(?<!`)(?<ticks>`+)(?<code>[^`\n]+)\k<ticks>/,
+    /(?<angle>&lt;)/,
     /(?<gap>\[…\])/,
     /\[(?<label>(?:[^[\]\\\n]|\\.)*)\]\((?<target>https?:\/\/(?:[^\s()]|\([^\s()]*\))+)\)/,
     /(?<=^|\s)(?<address>https?:\/\/[^\s<>"\\]*[^\s<>"\\.,;:!?)])(?=[.,;:!?]?(?:\s|$))/,
@@ -31,12 +32,13 @@ function webLink(label, href) {
   }
 }
 
-function inlineNode({ escaped, code, gap, label, target, address }) {
+function inlineNode({ escaped, angle, code, gap, label, target, address }) {
   if (escaped) return escaped;
+  if (angle) return "<";
   if (code) return make("code", {}, code);
   if (gap) return make("span", { className: "gap", title: "Text was left out here" }, gap);
   if (address) return webLink(address, address);
-  return webLink(label.replace(ESCAPE, "$1") || target, target);
+  return webLink(label.replace(ESCAPE, "$1").replaceAll("&lt;", "<") || target, target);
 }
 
 function inline(text) {
