@@ -12,8 +12,11 @@ from websearch_mcp.passages.rerank.encoder import CrossEncoder
 
 # Read on import, before the fixtures close the network.
 NETWORK = {name: value for name, value in os.environ.items() if is_ours(name) and not name.startswith("MCP_")}
-ANSWER = "Doors are unlocked at nine every morning, and the last visitors are let in at four."
-OTHERS = [f"The museum has an open plan, and this is the time to open room {n} of the museum." for n in range(30)]
+ANSWER = "The museum covers an area of 12,000 square metres, and it is on three floors."
+OTHERS = [
+    f"This is the room of the museum in which the big drums and the big bells are shown, and it is number {n}."
+    for n in range(30)
+]
 
 
 def test_a_first_start_downloads_the_model_and_then_finds_an_answer_that_words_miss(web, tmp_path):
@@ -30,9 +33,9 @@ def test_a_first_start_downloads_the_model_and_then_finds_an_answer_that_words_m
     assert abs(CrossEncoder(folder).logit("How many people live in Berlin?", berlin) - 8.607) < 0.3
 
     texts = [f"<h2>Room {n}</h2>{as_html([text])}" for n, text in enumerate(OTHERS)]
-    url = web.add("https://site.test/", page("".join([*texts, f"<h2>Hours</h2>{as_html([ANSWER])}"]), title="Museum"))
+    url = web.add("https://site.test/", page("".join([*texts, f"<h2>Facts</h2>{as_html([ANSWER])}"]), title="Museum"))
     web.add(engines.DUCKDUCKGO, engines.duckduckgo([engines.Hit("Museum", url)]))
-    query = "what time in the morning does the museum open"
+    query = "how big is the museum"
     with launched(web, MCP_RESEARCH_LENGTH=700) as server:
         assert ANSWER not in server.text("research", query=query)
     with launched(web, **settings) as server:
