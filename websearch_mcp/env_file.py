@@ -38,10 +38,10 @@ def find_names(line: str, names: Collection[str]) -> Iterator[str]:
         if word.upper() in names and not could_be_prose:
             yield word.upper()
     # Appending to a file that does not end in a newline joins two lines.
-    for name in names:
+    for name in (name for name in names if name.startswith("MCP_")):
         in_value = re.search(rf"{name}\s*=", after, re.IGNORECASE)
         in_comment = re.search(rf"#.*[^\W_][.!?)]?{name}\s*=", line)
-        if name.startswith("MCP_") and (in_value or in_comment):
+        if in_value or in_comment:
             yield name
 
 

@@ -7,6 +7,7 @@ from urllib.parse import unquote_plus
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from websearch_mcp.pages.formats.html.blocks import Attributes
+from websearch_mcp.pages.formats.html.visibility import next_past_space
 from websearch_mcp.text import one_line
 
 FORMULAS = (
@@ -109,9 +110,7 @@ def find_source_in(markup: str) -> str:
 
 def precedes_its_source(node: LexborNode) -> bool:
     """Whether this is a preview or a rendering by MathJax 2, which puts both before the script with the source."""
-    following = node.next
-    while following is not None and following.is_empty_text_node:
-        following = following.next
+    following = next_past_space(node)
     if following is None or not following.is_element_node or "MathJax" not in node.attrs.sget("class"):
         return False
     is_preview = "MathJax_Preview" in node.attrs.sget("class") and "MathJax" in following.attrs.sget("class")

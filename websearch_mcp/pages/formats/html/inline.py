@@ -148,6 +148,6 @@ def raised_or_lowered(tag: str, text: str, is_note: bool, is_count: bool) -> str
         return text
     if is_note:
         return f"[^{text}]"
-    if tag == "sub" and is_count and text.isdecimal():
+    if is_count and text.isdecimal():
         return text
     return ("^" if tag == "sup" else "_") + (text if re.fullmatch(r"[-−+]?\w+", text) else f"({text})")

@@ -25,7 +25,7 @@ PANEL_CLASS = re.compile(
 )
 TOGGLES = "[aria-controls], [data-target], [data-bs-target], [data-toggle], [data-bs-toggle], [onclick], [role=tab]"
 TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "href", "onclick")
-STREAMED_ID = re.compile(r"S:\w+")
+STREAMED_ID = re.compile(r"S:\w+")  # Late content from React, which is shown even if its place is not found.
 MORE = re.compile(r"\W*(read|show|see|view) (more|all|the rest|full \w+)\W*", re.IGNORECASE)
 TAB_BUTTON = ":is(button[data-tab], a[data-tab], li[data-tab], .tab-button, .tab-btn, .tablinks)"
 QUESTION_TAGS = {"button", "h2", "h3", "h4", "h5", "h6"}
@@ -65,6 +65,14 @@ def previous_element(node: LexborNode) -> LexborNode | None:
     return before
 
 
+def next_past_space(node: LexborNode) -> LexborNode | None:
+    """Return the next sibling that is not only white space."""
+    after = node.next
+    while after is not None and after.is_empty_text_node:
+        after = after.next
+    return after
+
+
 def is_toggle(node: LexborNode | None) -> bool:
     """Whether a click on an element opens the one after it."""
     if node is None:
@@ -78,9 +86,7 @@ def is_toggle(node: LexborNode | None) -> bool:
 
 def precedes_more(node: LexborNode) -> bool:
     """Whether an element goes on from visible text, and stands before a "Read more" that leads to no other page."""
-    after = node.next
-    while after is not None and after.is_empty_text_node:
-        after = after.next
+    after = next_past_space(node)
     if after is None or node.prev is None or after.tag not in ("a", "button", "span"):
         return False
     return bool(MORE.fullmatch(after.text())) and after.attrs.sget("href", "#").startswith(("#", "javascript:"))

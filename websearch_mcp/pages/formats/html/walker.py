@@ -297,7 +297,7 @@ class Walker:
             hrefs or FOOTNOTE.search(f"{attributes.get('class')} {attributes.get('id')}")
         )
         self._line.opened = self._line.closed = False
-        written = inline.raised_or_lowered(tag, text, is_note, inline.may_count_atoms(node))
+        written = inline.raised_or_lowered(tag, text, is_note, tag == "sub" and inline.may_count_atoms(node))
         self._text(written, inherited._replace(href=""))
         self._line.closed = True
 
