@@ -5,7 +5,8 @@ import ast
 from tests.harness import ROOT
 
 # A folder imports only from the rows below its own. The modules at the top of the package are the last row.
-ROWS = [["cli"], ["transport"], ["protocol"], ["home"], ["tools"], ["search", "pages"], ["passages"], ["runtime"]]
+ROWS = [["cli"], ["transport"], ["protocol"], ["home"], ["tools"], ["search", "pages"], ["passages"]]
+ROWS += [["document"], ["runtime"]]
 RANKS = {part: rank for rank, row in enumerate(ROWS) for part in row}
 RELEASED_PATHS = {"api", "windows"}  # These only re-export names that have moved.
 PACKAGE = ROOT / "websearch_mcp"

@@ -6,8 +6,18 @@ from urllib.parse import quote
 
 # Controls, lone surrogates, direction overrides and the tag characters that can hide a message from a reader.
 INVISIBLE = re.compile(
-    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff"
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u034f\u200b\u202a-\u202e\u2060-\u206f\ufeff"
     "\ud800-\udfff\U000e0000-\U000e007f]"
+)
+JOINERS = "\u061c\u200c-\u200f"  # With the direction marks.
+SELECTORS = "\u180b-\u180d\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef"
+MODIFIERS = re.compile(f"[{JOINERS}{SELECTORS}]+")
+# Real text has one selector, after a sign or a letter that has variants, and then a joiner or two.
+REAL_MODIFIERS = re.compile(
+    "(?:(?<=[#*0-9\xa9\xae\u203c-\u3299\U0001f000-\U0001faff])[\ufe0e\ufe0f]"
+    "|(?<=[\u1000-\u109f\u2100-\u2aff\u3000-\u9fff\U00020000-\U0003ffff])[\ufe00-\ufe02]"
+    "|(?<=[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff])[\U000e0100-\U000e011f]"
+    f"|(?<=[\u1820-\u18aa])[\u180b-\u180f])?[{JOINERS}]{{0,2}}"
 )
 LINK = re.compile(r"\[((?:[^\[\]\\\n]|\\.){1,300})\]\((https?://(?:[^\s()]|\([^\s()]*\)){1,500})\)", re.IGNORECASE)
 LINK_BREAKER = re.compile(r"[\\\[\]`]|<(?=[A-Za-z/!?][^>]*$)")
@@ -28,8 +38,19 @@ def today() -> str:
     return f"Today is {date.today()}."
 
 
+def visible(text: str) -> str:
+    """Remove the characters that no reader sees, except for the joiners and selectors that real text needs."""
+
+    def keep_real(run: re.Match[str]) -> str:
+        real = REAL_MODIFIERS.match(run.string, run.start())
+        return real[0] if real else ""
+
+    text = text if text.isprintable() else INVISIBLE.sub("", text)
+    return text if text.isascii() else MODIFIERS.sub(keep_real, text)
+
+
 def one_line(text: str) -> str:
-    return " ".join(INVISIBLE.sub("", text).split())
+    return " ".join(visible(text).split())
 
 
 def clip(text: str, length: int) -> str:

@@ -1,0 +1,72 @@
+"""A page's content as typed blocks. Their text is as the page has it, with no Markdown and no escaping."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Row = Sequence[str]
+Anchors = tuple[str, ...]  # The fragments of an address that lead to a block.
+Role = Literal["main", "aside", "menu"]
+
+
+@dataclass(slots=True)
+class Heading:
+    text: str
+    level: int
+    anchors: Anchors = ()
+
+
+@dataclass(slots=True)
+class Paragraph:
+    """Running text, or short lines that belong together, such as a product's name and its price."""
+
+    text: str
+    is_quoted: bool = False
+    anchors: Anchors = ()
+
+
+@dataclass(slots=True)
+class Item:
+    """An item of a list. Items that follow each other are one list."""
+
+    text: str
+    marker: str = "-"  # Or a number such as "3.". With "", this is a further paragraph of the last of its `parents`.
+    parents: tuple[str, ...] = ()  # The markers of the items that it stands in, the outermost first.
+    anchors: Anchors = ()
+
+
+@dataclass(slots=True)
+class Table:
+    header: Row  # Empty if the table has none.
+    rows: Sequence[Row]  # They may differ in length. One with only its first cell filled names the rows below it.
+    anchors: Anchors = ()
+
+
+@dataclass(slots=True)
+class Code:
+    text: str
+    language: str = ""
+    anchors: Anchors = ()
+
+
+Block = Heading | Paragraph | Item | Table | Code
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """A run of blocks. Only the main ones make up a plain read, but any may hold an answer."""
+
+    blocks: Sequence[Block]
+    role: Role = "main"
+    headings: tuple[Heading, ...] | None = None  # Those that it stands under. With None, the last section's go on.
+    place: str = ""  # Such as "Page 3".
+
+
+def texts_of(block: Block) -> Iterator[str]:
+    """Yield a block's text, or each of a table's cells."""
+    if isinstance(block, Table):
+        yield from block.header
+        for row in block.rows:
+            yield from row
+    else:
+        yield block.text

@@ -1,0 +1,176 @@
+"""Writes blocks as Markdown. All text from the web is escaped here, so none can become an image, HTML or a heading.
+
+A model reads the Markdown as it is, so only what could do harm is escaped, and `*` and `_` are not.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import quote
+
+from websearch_mcp.document.blocks import Block, Code, Heading, Item, Paragraph, Row, Table
+from websearch_mcp.document.inline import Mark, marks_of
+from websearch_mcp.text import visible
+
+PUNCTUATION = r"[!-/:-@\[-`{-~]"
+ENTITY = r"&(?:[a-zA-Z][a-zA-Z\d]{1,31}|#\d{1,7}|#[xX][\da-fA-F]{1,6});"
+MAY_BE_MARKUP = re.compile(r"[\\`<&\]]")
+# Without "](" there is no link or image, and without "]:" no definition for one to refer to.
+MARKUP = re.compile(rf"\\(?={PUNCTUATION}|$)|`|(?={ENTITY})&|(?<=\])[(:]", re.MULTILINE)
+TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
+# Escaping would change these for a model, and a renderer would change them without it, so they become inline code:
+# words in backticks, a formula or a word with a backslash before punctuation, and a type such as Vec<T>.
+LITERAL = re.compile(
+    r"(?<!`)`(?P<quoted>[^`\n]{1,300})`(?!`)"
+    rf"|\$\$?(?=[^\s$])(?=[^$\n]{{0,500}}\\{PUNCTUATION})[^$\n]{{1,500}}\$\$?"
+    rf"|(?<![^\s(])[^\s(]{{0,200}}\\{PUNCTUATION}\S{{0,200}}"
+    r"|\b\w{1,40}<[A-Za-z][\w, <]{0,60}>+"
+)
+# In a quote or a list too, a line could be a heading or its underline, a fence, or the rule of a table.
+BLOCK_START = re.compile(
+    r"^(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*+(?=#{1,6}(?:\s|$)|~~~|[-=:|][-=:| \t]*$)"
+    r"|^[ \t>]*+(?=(?:-[ \t]+)++[-=:| \t]*$)",
+    re.MULTILINE,
+)
+LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
+ENDS_IN_ADDRESS = re.compile(r"(?:://|www\.)\S*+\Z", re.IGNORECASE)
+BALANCED = re.compile(r"(?:[^()]|\([^()]*\))*")
+LIKE_A_SOURCE = re.compile(r"(#+ *\d+)\.(?= +\[)")  # `research` names a source as "## 1. [Title](address)".
+
+
+def clean(text: str) -> str:
+    return LINE_BREAK.sub("\n", visible(text))
+
+
+def escape_markup(text: str) -> str:
+    return TAG_START.sub("&lt;", MARKUP.sub(r"\\\g<0>", text))
+
+
+def bare_url(url: str) -> str:
+    return re.sub(r'[\s<>"\\`|]|\](?=[(:](?!\d))', lambda match: quote(match[0]), visible(url))
+
+
+def link(title: str, url: str) -> str:
+    """Write a link that neither its title nor its address can break out of."""
+    target = bare_url(url)
+    if not BALANCED.fullmatch(target):
+        target = target.replace("(", "%28").replace(")", "%29")
+    label = re.sub(rf"[\\\[\]`]|(?={ENTITY})&", r"\\\g<0>", clean(title).replace("\n", " "))
+    return f"[{TAG_START.sub('&lt;', label)}]({target})"
+
+
+def backticks(code: str, fewest: int) -> str:
+    """Return a run of backticks that is longer than any in the code."""
+    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", code))])
+
+
+def code_span(code: str) -> str:
+    code, ticks = code.replace("\n", " "), backticks(code, 1)
+    return f"{ticks} {code} {ticks}" if len(ticks) > 1 else f"`{code}`"
+
+
+def pieces(text: str) -> Iterator[tuple[str, Mark | None]]:
+    """Split a text at its marks. A mark on nothing visible is dropped, and white space stays outside a mark."""
+    plain, position = "", 0
+    for mark in marks_of(text):
+        own = clean(text[mark.start : mark.end])
+        plain += text[position : mark.start] + own[: len(own) - len(own.lstrip())]
+        position = mark.end
+        if own.strip():
+            yield clean(plain), None
+            yield own.strip(), mark
+            plain = own[len(own.rstrip()) :]
+    yield clean(plain + text[position:]), None
+
+
+class Line:
+    """Inline Markdown, written so that no piece changes the meaning of the next."""
+
+    def __init__(self, in_cell: bool) -> None:
+        self.text, self._in_cell = "", in_cell
+
+    def add_text(self, text: str) -> None:
+        if not MAY_BE_MARKUP.search(text):
+            self.text += text
+            return
+        position = 0
+        for literal in LITERAL.finditer(text):
+            self.text += escape_markup(text[position : literal.start()])
+            self.add_code(literal["quoted"] or literal[0])
+            position = literal.end()
+        self.text += escape_markup(text[position:])
+
+    def add_code(self, code: str) -> None:
+        # Renderers disagree on whether a backslash and a bar in code end a cell.
+        is_divisible = self._in_cell and "\\|" in code
+        # GitHub's dialect would take the opening backtick for a part of an address that it touches.
+        needs_space = is_divisible or self.text.endswith("`") or ENDS_IN_ADDRESS.search(self.text[-2000:])
+        self.text += " " * bool(needs_space) + (escape_markup(code) + " " if is_divisible else code_span(code))
+
+    def add_marked(self, text: str, mark: Mark) -> None:
+        self.text += "~~" * mark.is_struck
+        if mark.url:
+            self.text = f"{self.text[:-1]}\\!" if self.text.endswith("!") else self.text
+            self.text += link(text, mark.url)
+        elif mark.is_code:
+            self.add_code(text)
+        else:
+            self.add_text(text.replace("\n", " "))
+        self.text += "~~" * mark.is_struck
+
+
+def write_inline(text: str, in_cell: bool = False) -> str:
+    line = Line(in_cell)
+    for piece, mark in pieces(text):
+        if mark:
+            line.add_marked(piece, mark)
+        else:
+            line.add_text(piece)
+    return line.text
+
+
+def escape(text: str) -> str:
+    """Write text with its marks, so that it stays text wherever its lines start."""
+    lines = re.sub(r"\n\s*\n", "\n", write_inline(text))
+    return BLOCK_START.sub(lambda start: start[0] + "\\", lines)
+
+
+def write_row(row: Row) -> str:
+    cells = (write_inline(cell, in_cell=True).replace("\n", " ").replace("|", "\\|") if cell else "" for cell in row)
+    return f"| {' | '.join(cells)} |"
+
+
+def write_header(table: Table) -> str:
+    width = max(map(len, [table.header, *table.rows]))
+    return f"{write_row([*table.header, *[''] * (width - len(table.header))])}\n{write_row(['---'] * width)}"
+
+
+def write_block(block: Block) -> str:
+    match block:
+        case Heading():
+            line = write_inline(block.text).replace("\n", " ").strip()
+            return LIKE_A_SOURCE.sub(r"\1\\.", f"{'#' * min(block.level, 6)} {line}")
+        case Paragraph():
+            text = escape(block.text).strip("\n")
+            return "> " + text.replace("\n", "\n> ") if block.is_quoted else text
+        case Item():
+            start = " " * sum(len(marker) + 1 for marker in block.parents) + (block.marker and f"{block.marker} ")
+            return start + (escape(block.text).strip() or "…").replace("\n", "\n" + " " * len(start))
+        case Table():
+            return "\n".join([write_header(block), *map(write_row, block.rows)])
+        case Code():
+            code = LIKE_A_SOURCE.sub(r"\1\\.", clean(block.text))
+            fence, language = backticks(code, 3), re.sub(r"[^\w+#.-]", "", block.language)[:20]
+            return f"{fence}{language}\n{code}\n{fence}"
+
+
+def joint(before: Block, block: Block) -> str:
+    return "\n" if isinstance(before, Item) and isinstance(block, Item) else "\n\n"
+
+
+def write(blocks: Iterable[Block]) -> str:
+    written: list[str] = []
+    before = None
+    for block in blocks:
+        written += [joint(before, block) if before else "", write_block(block)]
+        before = block
+    return "".join(written)
