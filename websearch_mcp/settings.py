@@ -113,6 +113,7 @@ class Settings(BaseModel):
     tools: Names = ("default",)
 
     auth_token: Secret = ""
+    allow_unauthenticated: bool = False
     allowed_hosts: Names = ()
     allowed_origins: Names = ()
     fetch_allow_hosts: AllowedHosts = ()

@@ -75,7 +75,7 @@ async def find_problem(case: Case, toolbox: Toolbox) -> str | None:
             )
         if case.label in SITES:
             page = await read_page(SITES[case.label], toolbox.context)
-            return page.note if page.is_second_best else None
+            return page.note if page.is_fallback else None
         reply = await toolbox.call(case.tool, case.arguments)
     except ToolError as error:
         expected = case.refusal and isinstance(error, case.refusal)

@@ -77,7 +77,8 @@ class Page:
     anchors: dict[str, int] = field(default_factory=dict)  # For each fragment, an offset in the content.
     headings: list[Heading] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
-    is_second_best: bool = False  # A site's own route failed, and the note says how.
+    is_fallback: bool = False  # A site's own route failed, and the note says how.
+    is_settled: bool = True  # False if it was still loading in the browser, so that it is not cached.
 
     @property
     def date(self) -> Date | None:

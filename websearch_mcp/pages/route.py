@@ -44,7 +44,7 @@ class Router:
                 url = follow(found)
             elif failure:
                 note = f"{failure.who} {failure.cause}, so this is the ordinary page. {found.note}"
-                return replace(found, note=note.strip(), is_second_best=True)
+                return replace(found, note=note.strip(), is_fallback=True)
             else:
                 return found
         raise RemoteError(site(url), f"redirected more than {MAX_REDIRECTS} times", "try another source")

@@ -6,12 +6,12 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from websearch_mcp.document.markdown import bare_url, escape, link
 from websearch_mcp.domains import ANYWHERE
 from websearch_mcp.filters import WORLD, Kind, read_kind
-from websearch_mcp.markdown import escape_line_starts
 from websearch_mcp.search.query import Hit, Query
 from websearch_mcp.settings import Settings
-from websearch_mcp.text import WEB_TEXT, bare_url, clip, inert, link, quoted, today
+from websearch_mcp.text import WEB_TEXT, clip, quoted, today
 from websearch_mcp.tools.arguments import (
     Flag,
     Period,
@@ -57,9 +57,9 @@ def render_hit(number: int, hit: Hit, length: int = HIT_LENGTH) -> str:
         size = f" ({hit.width}x{hit.height})" if hit.width and hit.height else ""
         return f"{number}. {link(hit.title, hit.image)}{size}\n   From {bare_url(hit.url)}"
     about = ", ".join(str(part) for part in (hit.source, hit.date) if part)
-    heading = f"{number}. {link(hit.title, hit.url)}" + (f" ({inert(about)})" if about else "")
+    heading = f"{number}. {link(hit.title, hit.url)}" + (f" ({escape(about)})" if about else "")
     room = max(length - len(heading), SHORTEST_SNIPPET)
-    snippet = escape_line_starts(inert(clip(hit.snippet, room)))
+    snippet = escape(clip(hit.snippet, room))
     return f"{heading}\n   {snippet}" if snippet else heading
 
 

@@ -73,7 +73,7 @@ def parse(url: str, video: Video) -> Page:
         blocks += ["## Description", inert(escape_line_starts(description))]
     if video.captions:
         blocks += ["## Transcript", *write_transcript(video.captions)]
-    return Page(url, details.title, None, [Section("\n\n".join(blocks))], video.note, is_second_best=not video.captions)
+    return Page(url, details.title, None, [Section("\n\n".join(blocks))], video.note, is_fallback=not video.captions)
 
 
 async def read(url: str, video_id: str, visit: Visit) -> Page:
