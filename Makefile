@@ -49,9 +49,11 @@ clean: ## Remove what the other targets made in this folder
 docker-build: ## Build the production image
 	docker build --target production -t websearch-mcp .
 
+# The port is published only on loopback, so no token is needed.
 docker-run: docker-build ## Run that image on 127.0.0.1, port 8000
 	docker run --rm --init -p 127.0.0.1:8000:8000 -e TZ $(if $(wildcard .env),--env-file .env) \
-		-e MCP_HOST=0.0.0.0 -e MCP_PORT=8000 -v websearch-mcp-model:/home/app/.cache websearch-mcp
+		-e MCP_HOST=0.0.0.0 -e MCP_PORT=8000 -e MCP_ALLOW_UNAUTHENTICATED=true \
+		-v websearch-mcp-model:/home/app/.cache websearch-mcp
 
 docker-compose: ## Build and start it with Compose, in the background
 	docker compose up --build --detach
