@@ -1,7 +1,6 @@
 """Web search for local models: MCP's JSON-RPC goes in on POST /, and comes back as SSE `message` and `done` events."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 
@@ -21,7 +20,7 @@ from websearch_mcp.protocol.dispatcher import Dispatcher
 from websearch_mcp.protocol.revisions import read_incoming
 from websearch_mcp.settings import load_settings
 from websearch_mcp.tools.toolbox import Toolbox
-from websearch_mcp.transport.access import LOOPBACK, AccessMiddleware
+from websearch_mcp.transport.access import AccessMiddleware
 from websearch_mcp.transport.http import accepts, json_response, read_body, while_connected
 from websearch_mcp.transport.legacy_sse import MESSAGES, LegacyStreams
 from websearch_mcp.transport.open_webui import OpenWebUI
@@ -31,10 +30,6 @@ from websearch_mcp.transport.searxng_api import searxng_routes
 from websearch_mcp.transport.setup_page import setup_page
 from websearch_mcp.transport.shutdown import on_stop_signal
 from websearch_mcp.transport.sse import EventStream
-
-__all__ = ["create_app", "main"]
-
-logger = logging.getLogger("websearch_mcp")
 
 
 async def refuse(request: Request, error: Exception) -> Response:
@@ -96,8 +91,6 @@ def create_app(dispatcher: Dispatcher | None = None) -> Starlette:
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        if not settings.auth_token and settings.host not in (*LOOPBACK, "::1"):
-            logger.warning("Listening beyond this machine with no MCP_AUTH_TOKEN: whoever reaches the port can use it.")
         async with aclosing(toolbox):
             toolbox.start()
             with on_stop_signal(toolbox.begin_shutdown, legacy.stop):
