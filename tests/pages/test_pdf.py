@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.pdfs import PICTURE, field, pdf, text
 from tests.web import Reply
-from websearch_mcp.pages.formats.pdf.layout import Table, read_layout
+from websearch_mcp.pages.formats.pdf.layout import Grid, read_layout
 from websearch_mcp.pages.formats.pdf.runs import Run
 
 URL = "https://site.test/docs/page"
@@ -107,5 +107,5 @@ def test_a_pdf_with_nothing_to_read_is_an_error_that_names_the_cause(server, web
 @given(st.lists(st.tuples(st.integers(0, 8), st.integers(0, 3), st.integers(0, 12)), max_size=30))
 def test_any_layout_keeps_every_run_once(places):
     runs = [Run(f"w{n}", x * 30, (x + width) * 30 + 20, y * 6, y * 6 + 10) for n, (x, width, y) in enumerate(places)]
-    written = " ".join(str(part.rows) if isinstance(part, Table) else part.text for part in read_layout(runs))
+    written = " ".join(str(part.rows) if isinstance(part, Grid) else part.text for part in read_layout(runs))
     assert sorted(re.findall(r"w\d+", written)) == sorted(run.text for run in runs)

@@ -17,7 +17,7 @@ OWN_HYPHEN = re.compile(rf"\w[./@_=]\w|://|-|[a-z]{SOFT_HYPHEN} [A-Z]|{SOFT_HYPH
 
 
 @dataclass(frozen=True)
-class Table:
+class Grid:
     rows: list[list[str]]
 
 
@@ -118,7 +118,7 @@ def is_running_text(lines: list[Run]) -> bool:
     return bool(full) and sum(full) >= len(full) * 0.6 and (sum(flowing) >= len(flowing) * 0.4 or not has_case)
 
 
-def read_region(region: list[Row]) -> list[Run | Table]:
+def read_region(region: list[Row]) -> list[Run | Grid]:
     """Read rows of several cells as columns of text, as a table, or as single lines."""
     columns = find_columns(region)
     if RIGHT_TO_LEFT.match(region[0][0][0].text):
@@ -135,7 +135,7 @@ def read_region(region: list[Row]) -> list[Run | Table]:
     if all(map(is_running_text, by_column)) or (len(region) == 1 and is_tall):
         return [run for lines in by_column for run in lines]
     if sum(len(row) > 1 for row in region) > 1 and not all(cell[0].is_monospace for row in region for cell in row):
-        return [Table([[join_lines([run.text for run in cell]) for cell in row] for row in grid])]
+        return [Grid([[join_lines([run.text for run in cell]) for cell in row] for row in grid])]
     return [as_line(row) for row in region]
 
 
@@ -145,8 +145,8 @@ def as_line(row: Row) -> Run:
     return replace(runs[0], text=text, right=max(run.right for run in runs))
 
 
-def read_layout(runs: list[Run]) -> list[Run | Table]:
-    rows, parts, start = find_rows(runs), list[Run | Table](), 0
+def read_layout(runs: list[Run]) -> list[Run | Grid]:
+    rows, parts, start = find_rows(runs), list[Run | Grid](), 0
     while start < len(rows):
         region = [rows[start]]
         while len(region[0]) > 1 and start + len(region) < len(rows) and belongs(region, rows[start + len(region)]):

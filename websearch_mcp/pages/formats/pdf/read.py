@@ -7,13 +7,13 @@ from datetime import date
 
 import pypdfium2
 
+from websearch_mcp.document.blocks import Paragraph, Section
 from websearch_mcp.errors import Unreadable
 from websearch_mcp.pages.formats.pdf.layout import read_layout
 from websearch_mcp.pages.formats.pdf.runs import PageText, Run
 from websearch_mcp.pages.formats.pdf.writer import Styles, write_page
 from websearch_mcp.pages.page import Download, Page, dated, site
-from websearch_mcp.passages import Section
-from websearch_mcp.text import counted, inert, iso_day
+from websearch_mcp.text import counted, iso_day
 
 MAX_TEXT = 3_000_000
 
@@ -64,21 +64,16 @@ def split_margins(pages: list[list[Run]]) -> list[tuple[list[Run], list[Run]]]:
     return split
 
 
-def write_sections(pages: list[list[Run]]) -> tuple[list[Section], dict[str, int]]:
+def write_sections(pages: list[list[Run]]) -> list[Section]:
     styles = Styles([run for runs in pages for run in runs])
-    sections, anchors, offset = [], {}, 0
-    heading: tuple[str, ...] = ()
+    sections, margins = [], []
     for number, (body, running) in enumerate(split_margins(pages), 1):
-        blocks = write_page(read_layout(body), styles)
-        if blocks:
-            place = f"Page {number}" if len(pages) > 1 else ""
-            text = "\n\n".join([f"[{place}]", *blocks] if place else blocks)
-            sections.append(Section(text, headings=heading, place=place))
-            anchors[f"page={number}"], offset = offset, offset + len(text) + 2
-            heading = tuple(block for block in blocks if block.startswith("#"))[-1:] or heading
+        if blocks := write_page(read_layout(body), styles):
+            blocks[0].anchors = (f"page={number}",)
+            sections.append(Section(blocks, place=f"Page {number}" if len(pages) > 1 else ""))
         if running and number < 3:
-            sections.append(Section(inert(" ".join(run.text for run in running)).lstrip("#"), main=False))
-    return sections, anchors
+            margins.append(Paragraph(" ".join(run.text for run in running)))
+    return [*sections, Section(margins, "aside", headings=())] if margins else sections
 
 
 def read(download: Download) -> Page:
@@ -95,6 +90,5 @@ def read(download: Download) -> Page:
         raise Unreadable(who, "sent a PDF with no text, which is probably scanned")
     notes = [f"Only the first {len(pages)} of its {total} pages were read."] if len(pages) < total else []
     notes += [f"{counted(scanned, 'page')} of it, probably scanned, could not be read."] if scanned else []
-    sections, anchors = write_sections(pages)
     when = dated(read_day(about.get("CreationDate", "")), read_day(about.get("ModDate", "")))
-    return Page(download.url, about.get("Title", ""), when, sections, " ".join(notes), anchors=anchors)
+    return Page(download.url, about.get("Title", ""), when, write_sections(pages), " ".join(notes))

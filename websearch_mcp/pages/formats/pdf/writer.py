@@ -1,14 +1,13 @@
-"""Writes a page's lines and tables as Markdown: headings, paragraphs, lists and code."""
+"""Writes a page's lines and tables as blocks: headings, paragraphs, lists and code."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from websearch_mcp.markdown import escape_line_starts, fenced, table
-from websearch_mcp.pages.formats.pdf.layout import Table, join_lines
+from websearch_mcp.document.blocks import Block, Code, Heading, Item, Paragraph, Table
+from websearch_mcp.pages.formats.pdf.layout import Grid, join_lines
 from websearch_mcp.pages.formats.pdf.runs import RIGHT_TO_LEFT, SOFT_HYPHEN, Run
-from websearch_mcp.text import inert
 
 BULLET = re.compile(r"[•◦▪‣●○■\uf0a7\uf0b7] ")
 ITEM = re.compile(rf"{BULLET.pattern}|[–*-] |\d{{1,3}}[.)] |\[\d+\] ")
@@ -65,41 +64,47 @@ def paragraphs(lines: list[Run]) -> Iterator[list[Run]]:
     yield lines[start:]
 
 
-def write_code(lines: list[Run]) -> str:
+def write_code(lines: list[Run]) -> Code:
     margin = min(line.left for line in lines)
     indents = (round((line.left - margin) * len(line.text) / max(line.right - line.left, 1)) for line in lines)
-    return fenced(
+    return Code(
         "\n".join(" " * min(indent, 80) + join_lines([line.text]) for indent, line in zip(indents, lines, strict=True))
     )
 
 
-def write_table(found: Table) -> str:
-    rows = [list(map(inert, row)) for row in found.rows]
+def write_table(found: Grid) -> Table:
+    rows = found.rows
     # Labels beside values, or the rest of a table from the page before, have no header.
     has_header = not any(
         re.match(r"\W*\d", cell) or len(cell) > 60 or cell.endswith(".") for cell in rows[0][1:]
     ) and not rows[0][0].endswith(":")
-    return table(rows[0], rows[1:]) if has_header else table([""] * len(rows[0]), rows)
+    return Table(rows[0], rows[1:]) if has_header else Table([], rows)
 
 
-def write_page(parts: list[Run | Table], styles: Styles) -> list[str]:
+def write_paragraph(lines: list[Run], styles: Styles) -> Block:
+    text = join_lines([line.text for line in lines])
+    if level := styles.level(lines):
+        return Heading(text, level)
+    marker, _, rest = text.partition(" ")
+    if ITEM.match(text) and not marker.startswith("["):
+        return Item(rest, marker if marker[0].isdigit() else "-")
+    return Paragraph(text)
+
+
+def write_page(parts: list[Run | Grid], styles: Styles) -> list[Block]:
     """Return the page's blocks."""
 
-    def is_code(part: Run | Table) -> bool | None:
-        return None if isinstance(part, Table) else part.is_monospace and styles.has_code
+    def is_code(part: Run | Grid) -> bool | None:
+        return None if isinstance(part, Grid) else part.is_monospace and styles.has_code
 
-    blocks = []
+    blocks: list[Block] = []
     for kind, group in groupby(parts, is_code):
         alike = list(group)
         lines = [part for part in alike if isinstance(part, Run)]
         if kind is None:
-            blocks += [write_table(part) for part in alike if isinstance(part, Table)]
+            blocks += [write_table(part) for part in alike if isinstance(part, Grid)]
         elif kind:
             blocks.append(write_code(lines))
         else:
-            for paragraph in paragraphs(lines):
-                text, level = inert(join_lines([line.text for line in paragraph])), styles.level(paragraph)
-                blocks.append(
-                    f"{'#' * level} {text}" if level else escape_line_starts(re.sub(f"^{BULLET.pattern}", "- ", text))
-                )
+            blocks += [write_paragraph(paragraph, styles) for paragraph in paragraphs(lines)]
     return blocks
