@@ -66,6 +66,23 @@ def test_a_worker_that_runs_out_of_memory_is_replaced():
     assert with_workers(use, most=1)
 
 
+def fill(size):
+    return len(b"x" * size)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not report the peak")
+def test_a_worker_that_has_grown_large_is_replaced_even_if_the_server_was_larger():
+    async def use(workers):
+        first = await workers.run(os.getpid)
+        await workers.run(fill, 1_000_000)
+        kept = await workers.run(os.getpid) == first
+        await workers.run(fill, 260_000_000)
+        return kept, await workers.run(os.getpid) != first
+
+    fill(260_000_000)
+    assert with_workers(use, most=1) == (True, True)
+
+
 def test_a_job_that_nobody_waits_for_has_its_worker_killed(tmp_path):
     async def use(workers):
         job = asyncio.create_task(workers.run(spin, path := tmp_path / "pid"))

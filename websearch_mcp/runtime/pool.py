@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -28,6 +29,7 @@ FAILED_STARTS = 3
 IDLE_SECONDS = 180
 START_SECONDS = 60
 MAX_MEMORY = 1_500_000_000
+RECYCLE_ABOVE = 250_000_000
 CHUNK = 256 * 1024
 
 
@@ -51,6 +53,17 @@ def limit_cpu(seconds: float, function: Callable[..., T], *args: object) -> T:
         return function(*args)
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def peak_memory() -> int:
+    """Return the most bytes that this process has held. Windows has no such call."""
+    if sys.platform == "win32":
+        return 0
+    if sys.platform == "linux":  # Here getrusage would include the peak of the parent process.
+        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 async def start_python(module: str, *arguments: str) -> Process:
@@ -87,7 +100,10 @@ async def kill(process: Process) -> None:
 
 
 class Workers:
-    """Starts up to `most` processes as jobs arrive. Each calls `prepare` first, and exits when it has been idle."""
+    """Starts up to `most` processes as jobs arrive. Each calls `prepare` first, and exits when it has been idle.
+
+    One whose peak memory has passed `recycle_above` bytes (0: never) is replaced, since it seldom gives memory back.
+    """
 
     def __init__(
         self,
@@ -97,8 +113,9 @@ class Workers:
         most: int = MOST,
         grace: float = GRACE_SECONDS,
         memory: int = MAX_MEMORY,
+        recycle_above: int = RECYCLE_ABOVE,
     ) -> None:
-        self._prepare = prepare
+        self._prepare, self._recycle_above = prepare, recycle_above
         self._idle_seconds, self._most, self._grace, self._memory = idle_seconds, most, grace, memory
         self._jobs: asyncio.PriorityQueue[Job] = asyncio.PriorityQueue()  # The cap on calls in flight bounds it.
         self._numbers = count()
@@ -186,10 +203,19 @@ class Workers:
             if reply.done() and not job.outcome.done():
                 job.outcome.set_result(reply.exception() or reply.result())
             # A worker that has run out of memory survives, and then fails on jobs that another would finish.
-            return reply.done() and not isinstance(reply.exception() or reply.result(), WorkerFailed)
+            if not reply.done() or isinstance(reply.exception() or reply.result(), WorkerFailed):
+                return False
         finally:
             discard(reply)
             await asyncio.wait([reply])
+        return not self._recycle_above or await self._is_small(process)
+
+    async def _is_small(self, process: Process) -> bool:
+        with suppress(WorkerFailed, TimeoutError):
+            async with asyncio.timeout(START_SECONDS):
+                peak = await exchange(process, (peak_memory, (), {}))
+                return not isinstance(peak, int) or peak <= self._recycle_above
+        return False
 
     async def aclose(self) -> None:
         for task in self._ready:
