@@ -1,5 +1,6 @@
 """Ranking by meaning, with the real libraries and a tiny model from a stand-in hub."""
 
+import subprocess
 import sys
 import time
 from contextlib import ExitStack
@@ -94,6 +95,32 @@ def test_an_interrupted_download_leaves_nothing_broken(web, tmp_path):
     assert run(web, "download", **settings(tmp_path)).stdout.startswith("Ranking by meaning")
 
 
+def truncate(folder, pattern):
+    [path] = folder.rglob(pattern)
+    path.resolve().write_bytes(path.read_bytes()[:40])
+
+
+@pytest.mark.parametrize("in_hub_cache", [None, "config.json", "tokenizer.json", "model.safetensors"])
+def test_download_repairs_a_model_that_does_not_load(web, tmp_path, in_hub_cache):
+    hub.add_model(web)
+    assert run(web, "download", **settings(tmp_path)).returncode == 0
+    truncate(tmp_path, "model.onnx")
+    if in_hub_cache:
+        truncate(tmp_path / "huggingface", in_hub_cache)
+    assert run(web, "download", **settings(tmp_path)).stdout.startswith("Ranking by meaning")
+    [prepared] = tmp_path.rglob("model.onnx")
+    assert CrossEncoder(prepared.parent).logit("a", "sunrise") > CrossEncoder(prepared.parent).logit("a", "b")
+
+
+def test_the_server_repairs_a_model_that_does_not_load(web, tmp_path):
+    hub.add_model(web)
+    assert run(web, "download", **settings(tmp_path)).returncode == 0
+    truncate(tmp_path, "model.onnx")
+    with launched(web, **settings(tmp_path)) as server:
+        assert not ranks_by_meaning(server, web)
+        wait_until(lambda: ranks_by_meaning(server, web))
+
+
 def test_a_failed_download_is_explained_and_ranking_by_words_works(web, tmp_path):
     web.add(hub.FOLDER, hub.serving(b'{"model_type": "gpt2"}'))
     with launched(web, **settings(tmp_path)) as server:
@@ -151,3 +178,20 @@ def test_without_the_extra_ranking_is_by_words_and_health_says_why(web, cache):
         assert ranker(server)["by"] == "words"
         assert "the extra rerank is not installed" in ranker(server)["reason"]
         assert "open to all" in server.text("fetch_page", url=url, query=QUERY)
+
+
+@pytest.mark.parametrize(
+    ("pretend", "reason"),
+    [
+        ("platform.system, platform.machine = lambda: 'Darwin', lambda: 'x86_64'", "built for Intel Macs"),
+        ("sys.version_info = (3, 15)", "built for Python 3.15"),
+    ],
+)
+def test_where_the_extra_cannot_be_installed_it_is_not_advised(pretend, reason):
+    program = (
+        "import platform, sys; from websearch_mcp.passages.rerank.model import Model; "
+        f"sys.modules['onnxruntime'] = None; {pretend}; print(Model('').status()['reason'])"
+    )
+    said = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert reason in said
+    assert "install" not in said

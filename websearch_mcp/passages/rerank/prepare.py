@@ -1,6 +1,7 @@
-"""The program that downloads a model and converts it to 8-bit ONNX. Its argument is the value of MCP_RERANK_MODEL.
+"""The program that downloads a model and converts it to 8-bit ONNX, unless it already runs.
 
-It prints its progress as a percentage on each line. If it fails, its last line is the reason.
+Its argument is the value of MCP_RERANK_MODEL. It prints its progress as a percentage on each line.
+If it fails, its last line is the reason.
 """
 
 import io
@@ -9,8 +10,10 @@ import os
 import shutil
 import sys
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import onnx
 from filelock import FileLock
@@ -18,11 +21,14 @@ from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundError, RevisionNotFoundError
 from onnxruntime.quantization import quantize_dynamic
 from safetensors.numpy import load_file
+from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from websearch_mcp.passages.rerank.encoder import CrossEncoder
 from websearch_mcp.passages.rerank.graph import KINDS, build_model
 from websearch_mcp.passages.rerank.source import FILES, Source, find_source
+
+T = TypeVar("T")
 
 LOCK_SECONDS = 3600
 
@@ -41,26 +47,45 @@ class Progress(tqdm):  # type: ignore[type-arg]
             print(min(int(self.n * 100 / self.total), 99), flush=True)
 
 
-def fetch(source: Source, name: str) -> Path:
+def fetch(source: Source, name: str, again: bool = False) -> Path:
     if source.revision is None:
         return Path(source.location, name)
     try:
-        shows_progress = Progress if name == FILES[-1] else None
-        return Path(hf_hub_download(source.location, name, revision=source.revision, tqdm_class=shows_progress))
+        bar = Progress if name == FILES[-1] else None
+        path = hf_hub_download(source.location, name, revision=source.revision, tqdm_class=bar, force_download=again)
+        return Path(path)
     except (RepositoryNotFoundError, RevisionNotFoundError, RemoteEntryNotFoundError):
         raise Failure(f"the hub has no such model, or it has no {name}") from None
     except Exception:  # The hub's client passes on the errors of several libraries.
         raise Failure("it could not be downloaded from huggingface.co") from None
 
 
+def load(source: Source, name: str, parse: Callable[[Path], T]) -> T:
+    """Parse one of the model's files. If the copy in the hub's cache is damaged, download it again."""
+    for again in (False, True):
+        path = fetch(source, name, again)
+        with suppress(Exception):  # Each format's library has errors of its own.
+            return parse(path)
+    raise Failure(f"its {name} is damaged")
+
+
+def runs(folder: Path) -> bool:
+    try:
+        CrossEncoder(folder).logit("a", "b")
+    except Exception:  # ONNX Runtime's errors have no other base class.
+        return False
+    return True
+
+
 def convert(source: Source, folder: Path) -> None:
-    config = json.loads(fetch(source, "config.json").read_text(encoding="utf-8"))
+    config = load(source, "config.json", lambda path: json.loads(path.read_bytes()))
     if config.get("model_type") not in KINDS or len(config.get("id2label", [])) != 1:
         raise Failure("it is not a BERT or XLM-RoBERTa cross-encoder")
+    load(source, "tokenizer.json", lambda path: Tokenizer.from_file(str(path)))
     shutil.copyfile(fetch(source, "tokenizer.json"), folder / "tokenizer.json")
-    weights = fetch(source, "model.safetensors")
+    weights = load(source, "model.safetensors", load_file)
     print(100, flush=True)
-    onnx.save(build_model(config, load_file(weights)), folder / "float.onnx")
+    onnx.save(build_model(config, weights), folder / "float.onnx")
     # The reduced range keeps processors without VNNI from overflowing.
     quantize_dynamic(folder / "float.onnx", folder / "model.onnx", per_channel=True, reduce_range=True)
     (folder / "float.onnx").unlink()
@@ -69,13 +94,16 @@ def convert(source: Source, folder: Path) -> None:
 
 def prepare(source: Source) -> None:
     """Convert in a folder of its own, which gets its real name only when the model has been seen to run."""
+    if runs(source.prepared):  # Before the lock, since the cache may be read-only.
+        return
     unfinished = source.prepared.with_name(f"{source.prepared.name}.unfinished")
     unfinished.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{source.prepared}.lock", timeout=LOCK_SECONDS):
-        if not source.prepared.exists():
+        if not runs(source.prepared):
             shutil.rmtree(unfinished, ignore_errors=True)
             unfinished.mkdir()
             convert(source, unfinished)
+            shutil.rmtree(source.prepared, ignore_errors=True)
             unfinished.rename(source.prepared)
 
 
