@@ -3,12 +3,11 @@
 import re
 from urllib.parse import SplitResult, urljoin
 
+from websearch_mcp.document.blocks import Paragraph, Section
 from websearch_mcp.errors import Unreadable
-from websearch_mcp.markdown import escape_line_starts
-from websearch_mcp.pages.page import Download, Page, dated
+from websearch_mcp.pages.page import Download, Link, Page, dated
 from websearch_mcp.pages.visit import Visit
-from websearch_mcp.passages import Section
-from websearch_mcp.text import bare_url, inert, one_line
+from websearch_mcp.text import one_line
 
 SERVICE = "arXiv"
 HOSTS = ("arxiv.org", "www.arxiv.org", "export.arxiv.org")
@@ -41,12 +40,13 @@ def parse(url: str, paper: str, download: Download) -> Page:
     full_texts = {"HTML": urljoin(download.url, html.attrs.sget("href"))} if html else {}
     full_texts["PDF"] = stated("pdf_url")[0] or f"https://arxiv.org/pdf/{paper}"
     blocks = [
-        inert(f"Authors: {'; '.join(authors[:MAX_AUTHORS])}{more}"),
-        inert(escape_line_starts(stated("abstract")[0])),
-        "\n".join(f"Full text as {kind}: {bare_url(address)}" for kind, address in full_texts.items()),
+        Paragraph(f"Authors: {'; '.join(authors[:MAX_AUTHORS])}{more}"),
+        Paragraph(stated("abstract")[0]),
+        Paragraph("\n".join(f"Full text as {kind}: {address}" for kind, address in full_texts.items())),
     ]
     when = dated(read_day(stated("date")[0]), read_day(stated("online_date")[0]))
-    return Page(url, stated("title")[0], when, [Section("\n\n".join(blocks))], "This is only the abstract.")
+    links = [Link(kind, address) for kind, address in full_texts.items() if address.startswith(("http://", "https://"))]
+    return Page(url, stated("title")[0], when, [Section(blocks)], "This is only the abstract.", links)
 
 
 async def read(url: str, paper: str, visit: Visit) -> Page:
