@@ -7,13 +7,12 @@ from urllib.parse import SplitResult, parse_qs
 
 from pydantic import BaseModel, Field
 
+from websearch_mcp.document.blocks import Block, Heading, Paragraph, Section
 from websearch_mcp.domains import is_within
-from websearch_mcp.markdown import escape_line_starts
 from websearch_mcp.pages.page import Page
 from websearch_mcp.pages.visit import Visit
-from websearch_mcp.passages import Section
 from websearch_mcp.runtime.tasks import in_thread
-from websearch_mcp.text import INVISIBLE, inert, one_line
+from websearch_mcp.text import one_line
 
 SERVICE = "YouTube"
 VIDEO_PATH = re.compile(r"/(?:shorts|embed|live|v|e|watch)/([\w-]{11})/?", re.ASCII)
@@ -53,7 +52,7 @@ def clock_time(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
 
 
-def write_transcript(captions: list[tuple[float, str]]) -> list[str]:
+def write_transcript(captions: list[tuple[float, str]]) -> list[Paragraph]:
     """Join the captions into paragraphs, each after the time at which it starts."""
     paragraphs: list[tuple[float, list[str]]] = []
     for start, text in captions:
@@ -62,18 +61,18 @@ def write_transcript(captions: list[tuple[float, str]]) -> list[str]:
         if not paragraphs or elapsed > PARAGRAPH_SECONDS * (1 if ends_sentence else 1.5):
             paragraphs.append((start, []))
         paragraphs[-1][1].append(one_line(text))
-    return [inert(f"[{clock_time(start)}] {' '.join(texts)}") for start, texts in paragraphs]
+    return [Paragraph(f"[{clock_time(start)}] {' '.join(texts)}") for start, texts in paragraphs]
 
 
 def parse(url: str, video: Video) -> Page:
     details = video.details
     length = f" Length: {clock_time(details.seconds)}." if details.seconds else ""
-    blocks = [inert(f"Channel: {one_line(details.author)}.{length}")]
-    if description := INVISIBLE.sub("", details.description).strip():
-        blocks += ["## Description", inert(escape_line_starts(description))]
+    blocks: list[Block] = [Paragraph(f"Channel: {one_line(details.author)}.{length}")]
+    if description := details.description.strip():
+        blocks += [Heading("Description", 2), *map(Paragraph, re.split(r"\n\s*\n", description))]
     if video.captions:
-        blocks += ["## Transcript", *write_transcript(video.captions)]
-    return Page(url, details.title, None, [Section("\n\n".join(blocks))], video.note, is_fallback=not video.captions)
+        blocks += [Heading("Transcript", 2), *write_transcript(video.captions)]
+    return Page(url, details.title, None, [Section(blocks)], video.note, is_fallback=not video.captions)
 
 
 async def read(url: str, video_id: str, visit: Visit) -> Page:

@@ -16,7 +16,7 @@ from websearch_mcp.pages.sites.youtube import SERVICE, Details, Video
 from websearch_mcp.pages.visit import ApiReply, Visit
 from websearch_mcp.runtime.json_client import NOT_UNDERSTOOD
 from websearch_mcp.runtime.tasks import in_thread
-from websearch_mcp.text import clip, inert, one_line
+from websearch_mcp.text import clip, one_line
 
 BLOCK_PAUSE = 900
 LONGEST_WAIT = 120  # The visit's own limit ends a request first, unless the event loop has stopped.
@@ -96,9 +96,7 @@ async def fetch_video(video_id: str, visit: Visit) -> Video:
     except library.VideoUnavailable:
         raise Withheld(SERVICE, "says that this video is unavailable", "check the address") from None
     except library.VideoUnplayable as error:
-        raise Withheld(
-            SERVICE, f"will not play this video ({inert(clip(one_line(error.reason or ''), 100))})"
-        ) from None
+        raise Withheld(SERVICE, f"will not play this video ({clip(one_line(error.reason or ''), 100)})") from None
     except (library.YouTubeTranscriptApiException, OSError, ValueError, LookupError, ParseError):
         note = "YouTube did not give the transcript, so this is only the description."
     finally:
