@@ -1,36 +1,19 @@
 """A YouTube video's description and transcript. The route is unofficial: https://pypi.org/project/youtube-transcript-api/"""
 
 import re
-from dataclasses import dataclass, field
-from importlib import import_module
+from collections.abc import Awaitable, Callable
 from urllib.parse import SplitResult, parse_qs
-
-from pydantic import BaseModel, Field
 
 from websearch_mcp.document.blocks import Block, Heading, Paragraph, Section
 from websearch_mcp.domains import is_within
 from websearch_mcp.pages.page import Page
+from websearch_mcp.pages.sites.youtube_video import Captions, Video
 from websearch_mcp.pages.visit import Visit
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.text import one_line
 
-SERVICE = "YouTube"
 VIDEO_PATH = re.compile(r"/(?:shorts|embed|live|v|e|watch)/([\w-]{11})/?", re.ASCII)
 PARAGRAPH_SECONDS = 45
-
-
-class Details(BaseModel):
-    title: str = ""
-    author: str = ""
-    description: str = Field("", alias="shortDescription")
-    seconds: int = Field(0, alias="lengthSeconds")
-
-
-@dataclass
-class Video:
-    details: Details
-    note: str = ""
-    captions: list[tuple[float, str]] = field(default_factory=list)  # When each starts, and its text.
 
 
 def match(address: SplitResult) -> str | None:
@@ -52,7 +35,7 @@ def clock_time(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
 
 
-def write_transcript(captions: list[tuple[float, str]]) -> list[Paragraph]:
+def write_transcript(captions: Captions) -> list[Paragraph]:
     """Join the captions into paragraphs, each after the time at which it starts."""
     paragraphs: list[tuple[float, list[str]]] = []
     for start, text in captions:
@@ -75,6 +58,12 @@ def parse(url: str, video: Video) -> Page:
     return Page(url, details.title, None, [Section(blocks)], video.note, is_fallback=not video.captions)
 
 
+def load_client() -> Callable[[str, Visit], Awaitable[Video]]:
+    from websearch_mcp.pages.sites.youtube_client import fetch_video
+
+    return fetch_video
+
+
 async def read(url: str, video_id: str, visit: Visit) -> Page:
-    client = await in_thread(import_module, f"{__package__}.youtube_client")
-    return await visit.parse(url, parse, url, await client.fetch_video(video_id, visit))
+    fetch_video = await in_thread(load_client)  # Its libraries are slow to import.
+    return await visit.parse(url, parse, url, await fetch_video(video_id, visit))

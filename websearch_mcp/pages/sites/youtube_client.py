@@ -9,22 +9,18 @@ from xml.etree.ElementTree import ParseError
 
 import requests
 import youtube_transcript_api as library
-from pydantic import BaseModel, Field
 
 from websearch_mcp.errors import Blocked, RemoteError, Withheld
-from websearch_mcp.pages.sites.youtube import SERVICE, Details, Video
+from websearch_mcp.pages.sites.youtube_video import Captions, Details, Player, Video
 from websearch_mcp.pages.visit import ApiReply, Visit
 from websearch_mcp.runtime.json_client import NOT_UNDERSTOOD
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.text import clip, one_line
 
+SERVICE = "YouTube"
 BLOCK_PAUSE = 900
 LONGEST_WAIT = 120  # The visit's own limit ends a request first, unless the event loop has stopped.
 BLOCKED = "is blocking this address for now"
-
-
-class Player(BaseModel):
-    details: Details | None = Field(None, alias="videoDetails")
 
 
 class Adapter(requests.adapters.BaseAdapter):
@@ -65,7 +61,7 @@ class Adapter(requests.adapters.BaseAdapter):
             self._pending.cancel()
 
 
-def fetch_captions(video_id: str, adapter: Adapter) -> tuple[str, list[tuple[float, str]]]:
+def fetch_captions(video_id: str, adapter: Adapter) -> tuple[str, Captions]:
     """Return a note on the captions, and the captions. Those written in the spoken language are best."""
     session = requests.Session()
     session.trust_env, session.max_redirects = False, 3
@@ -81,7 +77,7 @@ def fetch_captions(video_id: str, adapter: Adapter) -> tuple[str, list[tuple[flo
 
 
 async def fetch_video(video_id: str, visit: Visit) -> Video:
-    adapter, captions = Adapter(visit), list[tuple[float, str]]()
+    adapter, captions = Adapter(visit), Captions()
     try:
         note, captions = await in_thread(fetch_captions, video_id, adapter)
     except library.TranscriptsDisabled:
