@@ -56,8 +56,8 @@ def track(language, **more):
     } | more
 
 
-def player(tracks=(), status="OK", reason=""):
-    captions = {"captions": {"playerCaptionsTracklistRenderer": {"captionTracks": tracks}}} if tracks else {}
+def player(tracks=(), status="OK", reason="", **more):
+    captions = {"captions": {"playerCaptionsTracklistRenderer": {"captionTracks": tracks, **more}}} if tracks else {}
     return as_json({"playabilityStatus": {"status": status, "reason": reason}, "videoDetails": DETAILS} | captions)
 
 

@@ -105,6 +105,22 @@ def test_captions_in_the_spoken_language_are_chosen_and_automatic_ones_are_named
 
 
 @pytest.mark.parametrize(
+    ("audio", "default", "language", "is_translated"),
+    [
+        (["ar.10", "en-US.10", "pt-BR.4"], 1, "pt", False),
+        (["ar.3", "pt.1"], 1, "pt", False),
+        (["ar.10", "ko.4"], 0, "en", True),
+    ],
+)
+def test_a_dubbed_video_gives_the_language_that_it_was_made_in(server, web, audio, default, language, is_translated):
+    tracks = [track(code, kind="asr") for code in ("ar", "en", "pt")]
+    audio_tracks = [{"audioTrackId": name} for name in audio]
+    web.add(PLAYER, player(tracks, audioTracks=audio_tracks, defaultAudioTrackIndex=default))
+    text = server.text("fetch_page", url=VIDEO)
+    assert (web.asked(CAPTIONS)[0].params["lang"], "is a translation" in text) == (language, is_translated)
+
+
+@pytest.mark.parametrize(
     ("url", "reply", "words", "failed"),
     [
         (PLAYER, player(), "has no captions", False),

@@ -11,7 +11,7 @@ import requests
 import youtube_transcript_api as library
 
 from websearch_mcp.errors import Blocked, RemoteError, Withheld
-from websearch_mcp.pages.sites.youtube_video import Captions, Details, Player, Video
+from websearch_mcp.pages.sites.youtube_video import Captions, Player, Video
 from websearch_mcp.pages.visit import ApiReply, Visit
 from websearch_mcp.runtime.json_client import NOT_UNDERSTOOD
 from websearch_mcp.runtime.tasks import in_thread
@@ -24,14 +24,14 @@ BLOCKED = "is blocking this address for now"
 
 
 class Adapter(requests.adapters.BaseAdapter):
-    """Hands each request to the event loop. It keeps the video's details, which the library drops."""
+    """Hands each request to the event loop. It keeps the player's reply, most of which the library drops."""
 
     def __init__(self, visit: Visit) -> None:
         super().__init__()
         self._visit, self._loop = visit, asyncio.get_running_loop()
         self._pending: Future[ApiReply] | None = None
         self._is_closed = False
-        self.details: Details | None = None
+        self.player = Player.model_validate({})
 
     def send(self, request: requests.PreparedRequest, *args: Any, **kwargs: Any) -> requests.Response:
         if self._is_closed:
@@ -47,7 +47,7 @@ class Adapter(requests.adapters.BaseAdapter):
         reply = self._pending.result(LONGEST_WAIT)
         if post:
             with suppress(ValueError):
-                self.details = Player.model_validate_json(reply.body).details
+                self.player = Player.model_validate_json(reply.body)
         response = requests.Response()
         response.status_code, response.url, response.request = reply.status, reply.url, request
         response.raw, response.encoding = io.BytesIO(reply.body), "utf-8"
@@ -61,6 +61,10 @@ class Adapter(requests.adapters.BaseAdapter):
             self._pending.cancel()
 
 
+def without_region(language: str) -> str:
+    return language.partition("-")[0]
+
+
 def fetch_captions(video_id: str, adapter: Adapter) -> tuple[str, Captions]:
     """Return a note on the captions, and the captions. Those written in the spoken language are best."""
     session = requests.Session()
@@ -70,9 +74,17 @@ def fetch_captions(video_id: str, adapter: Adapter) -> tuple[str, Captions]:
     tracks = list(library.YouTubeTranscriptApi(http_client=session).list(video_id))
     if not tracks:
         raise library.TranscriptsDisabled(video_id)
-    spoken = next((track.language_code for track in tracks if track.is_generated), "en").partition("-")[0]
-    track = min(tracks, key=lambda track: (track.language_code.partition("-")[0] != spoken, track.is_generated))
+    heard = next((track.language_code for track in tracks if track.is_generated), "")
+    spoken = without_region(adapter.player.original_language() or heard)
+
+    def rank(track: library.Transcript) -> tuple[bool, bool, bool]:
+        language = without_region(track.language_code)
+        return language != spoken, track.is_generated, language != "en"
+
+    track = min(tracks, key=rank)
     note = "The transcript was made automatically, and may have mistakes." if track.is_generated else ""
+    if spoken and without_region(track.language_code) != spoken:
+        note = f"The video's own language ({spoken[:8]}) has no captions, so this is a translation. {note}".strip()
     return note, [(snippet.start, snippet.text) for snippet in track.fetch()]
 
 
@@ -97,6 +109,6 @@ async def fetch_video(video_id: str, visit: Visit) -> Video:
         note = "YouTube did not give the transcript, so this is only the description."
     finally:
         adapter.close()
-    if not adapter.details:
+    if not adapter.player.details:
         raise RemoteError(SERVICE, NOT_UNDERSTOOD, "update youtube-transcript-api if it lasts")
-    return Video(adapter.details, note, captions)
+    return Video(adapter.player.details, note, captions)
