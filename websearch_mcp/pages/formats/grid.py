@@ -1,0 +1,120 @@
+"""Finds the titles, headers and tables in a grid of cells, such as a sheet or a CSV file."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise, zip_longest
+from typing import NamedTuple
+
+from websearch_mcp.document.blocks import Block, Paragraph, Table
+from websearch_mcp.document.inline import join
+
+Grid = list[list[str]]
+
+SAMPLED_ROWS = 50
+MAX_HEADER_ROWS = 4
+# A number with any sign, currency or percent mark. A year is no figure, since headers often hold years.
+FIGURE = re.compile(r"(?!(?:19|20)\d\d$)[^\w<>≤≥]{0,3}\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[^\w+]{0,3}")
+
+
+class Area(NamedTuple):
+    """A range of cells. As in a slice, it ends before `bottom` and `right`."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+
+
+def fill_merged(rows: Grid, areas: Iterable[Area]) -> None:
+    """Repeat a merged cell's text in each row and column that it covers, unless it is a title or a group's name."""
+    width = max(map(len, rows), default=0)
+    margin = next((n for n in range(width) if any(n < len(row) and row[n] for row in rows)), 0)
+    for top, bottom, left, right in sorted(areas):
+        if top >= len(rows) or left >= len(rows[top]) or not (text := rows[top][left]):
+            continue
+        right = min(right, width)
+        for row in rows[top:bottom]:
+            if any(row[:left]) or any(row[right:]) or (left > margin and row is rows[top]):
+                row += [""] * (right - len(row))
+                row[left:right] = [text] * (right - left)
+
+
+def filled(row: list[str]) -> int:
+    return len(row) - row.count("")
+
+
+def has_figures(row: list[str]) -> bool:
+    return any(map(FIGURE.fullmatch, row))
+
+
+def find_header(rows: Grid) -> int:
+    """Return the position of the first row that is as wide as most. Those above it hold a title or a comment."""
+    widths = Counter(len(row) for row in rows if filled(row) > 1)
+    width = max(widths, key=lambda width: (widths[width], width), default=0)
+    first = next((n for n, row in enumerate(rows) if filled(row) > 1 and len(row) >= width), 0)
+    above = rows[first - 1] if first else []
+    lacks_last_name = has_figures(rows[first]) and filled(above) > max(width / 2, 1) and not has_figures(above)
+    return first - lacks_last_name
+
+
+def join_tiers(upper: list[str], lower: list[str]) -> list[str]:
+    """Join two rows of a header. A name in the upper one stands over the columns up to the next."""
+    names, group = [], ""
+    for over, own in zip_longest(upper, lower, fillvalue=""):
+        group = over or (group if own else "")
+        names.append(group if group.endswith(own) else join(filter(None, (group, own)), " "))
+    return names
+
+
+def split_header(rows: Grid) -> tuple[Grid, list[str], Grid]:
+    """Return the rows above the header, the header as one row, and the rows below it."""
+    start = find_header(rows[:SAMPLED_ROWS])
+    header, end = rows[start], start + 1
+    for row in rows[end : min(start + MAX_HEADER_ROWS, len(rows) - 1)]:
+        groups = [n for n, (name, after) in enumerate(pairwise(header)) if name and after in (name, "")]
+        is_merged = any(header[n] == header[n + 1] for n in groups)
+        is_tier = groups and filled(row) > 1 and (row[0] == header[0] or not row[0] or (is_merged and not header[0]))
+        if not is_tier or (has_figures(row) and not is_merged):
+            break
+        header, end = join_tiers(header, row), end + 1
+    if start and filled(rows[start - 1]) > 1 and len(set(filter(None, header))) < filled(header):
+        header, start = join_tiers(rows[start - 1], header), start - 1
+    return rows[:start], header, rows[end:]
+
+
+def split_tables(rows: Grid) -> Iterator[Grid]:
+    """Split at an empty row if figures stand above it, and a row of names over more figures follows."""
+    start, seen_figures = 0, False
+    for number, row in enumerate(rows):
+        if row:
+            seen_figures = seen_figures or has_figures(row)
+        elif seen_figures:
+            full = list(islice((row for row in rows[number : number + 8] if filled(row) > 1), 3))
+            if full and is_header_of(full[0], full[1:]):
+                yield rows[start:number]
+                start, seen_figures = number, False
+    yield rows[start:]
+
+
+def is_header_of(row: list[str], below: Grid) -> bool:
+    """Tell whether a row has no figures, and a word over each figure below it. "-" and "n/a" stand for figures."""
+    names = [name for other in below for name, cell in zip(row, other, strict=False) if FIGURE.fullmatch(cell)]
+    is_named = any(re.search(r"\w\w", name) and name.upper() not in ("NA", "NAN", "NULL", "#N/A") for name in names)
+    return is_named and not has_figures(row)
+
+
+def without_empty_columns(rows: Grid) -> Grid:
+    used = sorted({number for row in rows for number, cell in enumerate(row) if cell})
+    return rows if len(used) == used[-1] + 1 else [[row[n] for n in used if n < len(row)] for row in rows]
+
+
+def read_grid(rows: Grid) -> Iterator[Block]:
+    for row in rows:
+        while row and not row[-1]:
+            row.pop()
+    for part in split_tables(rows):
+        if any(part):
+            above, header, below = split_header(without_empty_columns(list(filter(None, part))))
+            yield from (Paragraph(join(filter(None, row), " ")) for row in above)
+            yield Table(header, below) if below or len(header) > 1 else Paragraph(header[0])
