@@ -5,11 +5,10 @@ import zipfile
 
 import anydoc
 
+from websearch_mcp.document.blocks import Section
 from websearch_mcp.errors import Unreadable, UnsupportedFormat
-from websearch_mcp.markdown import without_images
+from websearch_mcp.pages.formats.office.converter import Converter
 from websearch_mcp.pages.page import Download, Page, site
-from websearch_mcp.passages import Section
-from websearch_mcp.text import INVISIBLE
 
 MAX_UNPACKED_MEGABYTES = 100
 
@@ -28,8 +27,7 @@ def read(download: Download) -> Page:
     try:
         if unpacked_size(download.body) > MAX_UNPACKED_MEGABYTES * 1_000_000:
             raise too_large
-        # Its other choice of `ocr` uploads the file.
-        text = anydoc.to_markdown_bytes(download.body, ocr="reject")
+        blocks = list(Converter(anydoc.to_document(download.body)).read())
     except anydoc.ResourceLimitError:
         raise too_large from None
     except anydoc.EncryptedError:
@@ -38,7 +36,6 @@ def read(download: Download) -> Page:
         raise UnsupportedFormat(who, "sent a kind of file that has no text to read") from None
     except (anydoc.ConvertError, zipfile.BadZipFile):
         raise Unreadable(who, "sent a document that is damaged") from None
-    text = without_images(INVISIBLE.sub("", text)).strip()
-    if not text:
+    if not blocks:
         raise Unreadable(who, "sent a document with no text")
-    return Page(download.url, "", None, [Section(text)])
+    return Page(download.url, "", None, [Section(blocks)])

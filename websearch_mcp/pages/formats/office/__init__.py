@@ -1,0 +1,1 @@
+"""Readers of Office files, OpenDocument and EPUB. `formats/document.py` chooses among them."""
