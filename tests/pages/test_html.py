@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.prose import article, as_html, page, paragraphs
 from tests.web import Reply
+from websearch_mcp.document.markdown import write
 from websearch_mcp.errors import Unreadable
 from websearch_mcp.pages.formats.html.read import read_html
 
@@ -59,7 +60,7 @@ def test_links_are_absolute_come_once_and_leave_room_for_the_text(read):
 
 def test_text_cannot_become_an_image_or_hide_a_message(read):
     content = read(article('<p>![x](https://evil.test/a) Wow!<a href="/b">bb</a> se\u200bcret\U000e0041\x1b</p>'))
-    assert r"![x]\(https://evil.test/a) Wow! [bb](https://site.test/b) secret" + "\n" in content
+    assert r"![x]\(https://evil.test/a) Wow\![bb](https://site.test/b) secret" + "\n" in content
 
 
 @pytest.mark.parametrize("in_header", [True, False])
@@ -108,7 +109,7 @@ PIECES = st.one_of(
 @given(st.lists(PIECES, max_size=40))
 def test_any_markup_gives_clean_text_or_a_named_failure(pieces):
     try:
-        content = read_html(URL, "".join(pieces)).content
+        content = write(block for section in read_html(URL, "".join(pieces)).sections for block in section.blocks)
     except Unreadable as error:
         assert "no text" in str(error)
     else:

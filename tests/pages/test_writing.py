@@ -162,7 +162,7 @@ def test_code_keeps_its_lines_and_indentation_and_has_no_line_numbers(write, htm
     ),
     code=(
         "<tr><th>Use<th>Code<tr><td>Loop<td><pre>a\n  b | c</pre>",
-        "| Use | Code |\n| --- | --- |\n| Loop | `a`<br>`  b \\| c` |",
+        "| Use | Code |\n| --- | --- |\n| Loop | `a` ⏎   `b \\| c` |",
     ),
     shared_value=(
         "<tr><th><th>A<th>B<tr><td>Sync<td colspan=2>Yes",

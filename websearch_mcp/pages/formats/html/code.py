@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from websearch_mcp.pages.formats.html.inline import raised_or_lowered
+from websearch_mcp.document.inline import script
 from websearch_mcp.pages.formats.html.visibility import is_hidden
 from websearch_mcp.text import INVISIBLE
 
@@ -79,7 +79,7 @@ def with_meaning(node: LexborNode, text: str, change: re.Match[str] | None) -> s
         sign = "-" if change[1] else "+"
         return text if text.startswith(sign) else sign + text
     if node.tag in ("sup", "sub"):
-        return raised_or_lowered(node.tag, text, is_note=False, is_count=False)
+        return script(text, node.tag == "sup")
     return re.sub(r"\S(?:[^\r\n]*\S)?", r"~~\g<0>~~", text)
 
 

@@ -3,8 +3,8 @@
 import re
 
 from websearch_mcp.pages.formats.html import furniture
-from websearch_mcp.pages.formats.html.blocks import Box, PageKind
 from websearch_mcp.pages.formats.html.furniture import names
+from websearch_mcp.pages.formats.html.layout import Box, PageKind
 from websearch_mcp.pages.formats.html.marks import Marks, Tally, clickable, length, prose
 from websearch_mcp.pages.formats.html.threads import keep_posts
 
@@ -104,7 +104,7 @@ def is_catalogue(marks: Marks, cards: list[Box]) -> bool:
 def follows_heading(marks: Marks, box: Box) -> bool:
     before = box.start - 1
     is_under_heading = before >= 0 and marks.main[before] and marks.blocks[before].level > 0
-    return is_under_heading and not furniture.ASIDE_HEADING.fullmatch(marks.blocks[before].words)
+    return is_under_heading and not furniture.ASIDE_HEADING.fullmatch(marks.blocks[before].plain)
 
 
 def unmark_empty_headings(marks: Marks) -> None:
@@ -183,9 +183,9 @@ def unmark_outside(marks: Marks, frame: Box) -> None:
 def mark_ingredients(marks: Marks) -> None:
     """Mark a recipe's ingredients, which often stand in a side box, or in a form of check boxes."""
     for number, block in enumerate(marks.blocks):
-        if block.level and marks.visible[number] and INGREDIENTS.fullmatch(block.words):
+        if block.level and marks.visible[number] and INGREDIENTS.fullmatch(block.plain):
             end = furniture.end_of_part(marks, number)
-            items = [n for n in range(number, end) if marks.blocks[n].kind == "item"]
+            items = [n for n in range(number, end) if marks.blocks[n].is_item]
             is_menu = marks.clickable.between(number, end) > marks.length.between(number, end) * 0.5
             for each in [number, *items] if items and not is_menu else ():
                 marks.mark(each, each + 1)
@@ -195,5 +195,5 @@ def mark_footnotes(marks: Marks) -> None:
     """Mark the blocks that the main content's footnote marks lead to, wherever they stand."""
     cited = {name for block, is_main in zip(marks.blocks, marks.main, strict=True) if is_main for name in block.notes}
     for number, block in enumerate(marks.blocks) if cited else ():
-        if not cited.isdisjoint(block.ids):
+        if not cited.isdisjoint(block.content.anchors):
             marks.mark(number, number + 1)

@@ -1,15 +1,17 @@
 """Adds the content that a page carries as data and does not show."""
 
 import re
+from collections.abc import Iterable
+from itertools import groupby
 
 from selectolax.lexbor import LexborHTMLParser
 
+from websearch_mcp.document import blocks
+from websearch_mcp.document.blocks import Block, Code, Heading, Section, texts_of
 from websearch_mcp.pages.formats.html.app_data import find_app_text
+from websearch_mcp.pages.formats.html.fragment import read_fragment
 from websearch_mcp.pages.formats.html.linked_data import Item, content_parts, name_of, types_of
 from websearch_mcp.pages.formats.html.marks import Marks, length
-from websearch_mcp.pages.formats.html.writer import write_fragment
-from websearch_mcp.passages import Section
-from websearch_mcp.text import inert
 
 THIN = 600  # Characters of main content, below which a page may be waiting for its scripts.
 LEAST_APP_TEXT = 80
@@ -29,13 +31,20 @@ def is_missing(text: str, shown: str) -> bool:
     return bool(own) and sum(f" {run} " in shown for run in runs) < len(runs) / 2
 
 
-def each_record_once(blocks: list[str]) -> list[str]:
-    """Leave out a block that came before under the same heading. A page's data holds a record once for each use."""
-    heading, found = "", {}
-    for block in blocks:
-        heading = block if block.startswith("#") else heading
-        found[heading if len(block) < LEAST_APP_TEXT else "", block] = block
-    return list(found.values())
+def text_in(run: Iterable[Block]) -> str:
+    return " ".join(text for block in run for text in texts_of(block))
+
+
+def without_repeats(found: list[Block], shown: str) -> list[list[Block]]:
+    """Drop each block or list that is shown, or came before. A page's data holds a record once for each use."""
+    heading, unique = "", {}
+    for _, group in groupby(found, lambda block: isinstance(block, blocks.Item) or id(block)):
+        run = list(group)
+        text = text_in(run)
+        heading = text if isinstance(run[0], Heading) else heading
+        if is_missing(text, shown) or not words(text).strip():
+            unique[heading if len(text) < LEAST_APP_TEXT else "", text] = run
+    return list(unique.values())
 
 
 def read_data(
@@ -51,16 +60,16 @@ def read_data(
     shown = words(" ".join([title, *visible]).replace("<", " "))
     sections, named = [], title
     for (name, html), (sample, item) in list(parts.items())[:MAX_PARTS]:
-        if is_missing(sample, shown) and (text := write_fragment(url, html)):
-            is_main = amount < max(THIN, len(text)) or "Recipe" in types_of(item)
+        if is_missing(sample, shown) and (found := read_fragment(url, html)):
+            is_main = amount < max(THIN, len(text_in(found))) or "Recipe" in types_of(item)
             if name and name != named:
-                text, named = f"# {inert(name)}\n\n{text}", name
-            sections.append(Section(text, is_main))
-    if is_empty and sum(len(section.text) for section in sections) < THIN:
-        shown += words(" ".join(section.text for section in sections))
-        blocks = write_fragment(url, find_app_text(tree)).split("\n\n")
-        unique = [block for block in each_record_once(blocks) if is_missing(block, shown) or not words(block).strip()]
-        if sum(len(block) for block in unique if len(block) > 30) >= LEAST_APP_TEXT:
-            is_markup = any(block.startswith("```") for block in blocks)
-            sections.append(Section("\n\n".join(blocks if is_markup else unique)))
+                found, named = [Heading(name, 1), *found], name
+            sections.append(Section(found, "main" if is_main else "aside"))
+    added = text_in(block for section in sections for block in section.blocks)
+    if is_empty and len(added) < THIN:
+        found = read_fragment(url, find_app_text(tree))
+        unique = without_repeats(found, shown + words(added))
+        if sum(size for size in map(len, map(text_in, unique)) if size > 30) >= LEAST_APP_TEXT:
+            has_code = any(isinstance(block, Code) for block in found)
+            sections.append(Section(found if has_code else [block for run in unique for block in run]))
     return sections

@@ -6,7 +6,7 @@ from urllib.parse import unquote_plus
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from websearch_mcp.pages.formats.html.blocks import Attributes
+from websearch_mcp.pages.formats.html.layout import Attributes
 from websearch_mcp.pages.formats.html.visibility import next_past_space
 from websearch_mcp.text import one_line
 

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from websearch_mcp.pages.formats.html.blocks import Block, Box, PageKind
+from websearch_mcp.document.blocks import Paragraph
+from websearch_mcp.pages.formats.html.layout import Box, PageKind, TextBlock
 from websearch_mcp.pages.formats.html.marks import Marks, clickable, prose
 
 TAGS = {"nav", "footer", "aside", "dialog", "search"}
@@ -129,7 +130,8 @@ def find_suspects(marks: Marks, kind: PageKind) -> list[Box]:
 def reads_like_content(marks: Marks, box: Box, under_heading: bool) -> bool:
     """Whether nothing but its name or tag speaks against a box."""
     called = names(box)
-    if "social" in called and marks.blocks[box.start].plain.startswith("> "):  # A quoted post.
+    first = marks.blocks[box.start].content
+    if "social" in called and isinstance(first, Paragraph) and first.is_quoted:  # A quoted post.
         return True
     if marks.link_share(box) > 0.2 or called & (COMMENT_NAMES | SHOP_NAMES | {"signature", "tooltip"}):
         return False
@@ -165,11 +167,11 @@ def is_caption(marks: Marks, box: Box) -> bool:
         return False
     around = box.parent or box
     beside = marks.blocks[max(around.start, box.start - 1) : min(around.end, box.end + 1)]
-    return marks.length(box) < 400 and not any(block.kind in ("code", "table") for block in beside)
+    return marks.length(box) < 400 and not any(block.is_data for block in beside)
 
 
-def leads_elsewhere(block: Block) -> bool:
-    return block.linked > len(block.words) * 0.8 and not block.links[0][1].startswith("#")
+def leads_elsewhere(block: TextBlock) -> bool:
+    return block.linked > len(block.plain) * 0.8 and not block.links[0][1].startswith("#")
 
 
 def find_cards(marks: Marks) -> list[Box]:
@@ -206,18 +208,18 @@ def unmark_announced(marks: Marks, is_product: bool) -> None:
     for number, block in enumerate(marks.blocks):
         if not marks.main[number] or len(block.plain) > 60 or number == marks.title:
             continue
-        if is_product and not block.links and block.kind != "item" and SHOP_HEADING.fullmatch(block.words):
+        if is_product and not block.links and not block.is_item and SHOP_HEADING.fullmatch(block.plain):
             end = end_of_part(marks, number)
             if (block.level or end - number < 15) and not number < (marks.title or 0) < end:
                 marks.unmark(number, end)
-        elif ASIDE_HEADING.fullmatch(block.words) and not block.is_control and not block.links:
+        elif ASIDE_HEADING.fullmatch(block.plain) and not block.is_control and not block.links:
             end = end_of_part(marks, number)
             has_links = marks.clickable.between(number, end) > 0.15 * marks.length.between(number, end)
             if has_links and text.between(number, end) < text.total * 0.3:
                 marks.unmark(number, end)
 
 
-def states_offer(block: Block) -> bool:
+def states_offer(block: TextBlock) -> bool:
     """Whether a block gives a price, or says whether something is in stock."""
     return bool(PRICE.search(block.plain) or STOCK.fullmatch(block.plain))
 
@@ -228,7 +230,7 @@ def unmark_forms(marks: Marks) -> None:
         if box.controls and marks.prose(box) < marks.prose.total * 0.3:
             for number in range(box.start, box.end):
                 block = marks.blocks[number]
-                marks.main[number] &= block.kind == "table" or states_offer(block)
+                marks.main[number] &= block.is_data or states_offer(block)
 
 
 def unmark_small_screen_versions(marks: Marks) -> None:
@@ -259,10 +261,10 @@ def is_link_list(marks: Marks, box: Box) -> bool:
     return not (box.tag in ("ul", "ol") and is_introduced) and not (blocks[0].level and box.tag == "section")
 
 
-def is_action(block: Block) -> bool:
+def is_action(block: TextBlock) -> bool:
     """Whether a block is only a placeholder, or a button or link that does something."""
     if block.plain in ("Loading...", "Loading…", "Advertisement", "ADVERTISEMENT"):
         return True
-    if block.kind == "heading" or clickable(block) < len(block.plain.lstrip("-> ")):
+    if block.level or clickable(block) < len(block.plain):
         return False
     return bool(ACTION.fullmatch(block.plain))

@@ -6,17 +6,14 @@ from string import ascii_lowercase
 
 from selectolax.lexbor import LexborNode
 
-from websearch_mcp.pages.formats.html.blocks import CODE, Attributes, mark_link
+from websearch_mcp.document.inline import Mark, Marked, join, marks_of, with_marks
+from websearch_mcp.pages.formats.html.layout import Attributes
 from websearch_mcp.text import INVISIBLE
 
-STRUCK = "\x05"
 STRUCK_STYLE = re.compile(r"line-through|strike-?through|(?<![a-z])strike(?![a-z])|price-+(was|old)|(was|old)-price")
-# A link around several elements is marked piece by piece.
-LINK_SEAM = re.compile(r"\x02([^\x03]*)\x03( *)\x01(?=[^\x02]*\x02\1\x03)")
 RAISED = re.compile(r"vertical-align\s*:\s*super|(?<!\S)(?:sup|superscript)(?!\S)")
 LETTER_PROPERTY = re.compile(r"\s*(?:font|background|color|mso|$)")
 EDITOR_CLASS = re.compile(r"[cs]\d+|(?:Normal)?TextRun\b.*")
-ORDINAL = re.compile(r"st|nd|rd|th|er|re|e|ème|[oaºª]|TM|SM|\W+|[.,]\d\d")
 ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 
 
@@ -24,41 +21,50 @@ class Line:
     """The text since the last block ended."""
 
     def __init__(self) -> None:
+        self._paragraphs: list[str] = []
         self._pieces: list[str] = []
+        self._marks: list[Mark] = []
+        self._length = 0
+        self._gap = ""  # The white space that is due before the next word.
         self._last = " "  # The latest text, with its white space.
         self.has_own_words = False  # Whether it has any outside buttons and form fields.
         self.opened = self.closed = False  # Whether an element that CSS may set apart began or ended after that text.
 
     def __bool__(self) -> bool:
-        return bool(self._pieces)
+        return bool(self._pieces or self._paragraphs)
 
     def last_words(self) -> str:
         return "".join(self._pieces[-3:])[-20:]
 
-    def add_mark(self, mark: str) -> None:
-        self._pieces.append(mark)
-        self._last = " " if mark.isspace() else mark
+    def add_space(self) -> None:
+        self._gap, self._last = self._gap or " ", " "
+
+    def add_break(self) -> None:
+        """End the line. An empty line ends the paragraph."""
+        if self._gap == "\n":
+            self._end_paragraph()
+        self._gap, self._last = "\n", " "
 
     def add(self, text: str, href: str, is_struck: bool, is_code: bool, in_prose: bool) -> None:
         words = " ".join((text if text.isprintable() else INVISIBLE.sub("", text)).split())
+        if text[:1].isspace() or (words and (self.opened or self.closed) and self._stands_apart(text, in_prose)):
+            self.add_space()
         if not words:
-            self.add_mark(" " if text.isspace() else "")
             return
-        is_apart = text[0].isspace() or ((self.opened or self.closed) and self._stands_apart(text, in_prose))
-        if is_code:
-            words = f"{CODE}{words}{CODE}"
-        if is_struck:
-            words = f"{STRUCK}{words}{STRUCK}"
-        if href:
-            words = mark_link(words, href)
-        self._pieces.append(" " * is_apart + words + " " * text[-1].isspace())
-        self._last = text
+        gap = self._gap if self._pieces else ""
+        start = self._length + len(gap)
+        if href or is_struck or is_code:
+            style, last = (href, is_code, is_struck), self._marks[-1] if self._marks else None
+            goes_on = last and last[1:] == (self._length, *style) and gap != "\n" and not (gap and is_code)
+            self._marks.append(Mark(self._marks.pop().start if goes_on else start, start + len(words), *style))
+        self._pieces.append(gap + words)
+        self._length, self._gap, self._last = start + len(words), " " * text[-1].isspace(), text
         self.opened = self.closed = False
 
     def _stands_apart(self, text: str, in_prose: bool) -> bool:
         """Whether text that touches the text before it, across the edge of an element, is another word."""
         left, right = self._last[-1:], text[0]
-        if len(self._last) == len(text) == 1 or not left:  # Letters or digits that are styled one by one.
+        if len(self._last) == len(text) == 1:  # Letters or digits that are styled one by one.
             return False
         if left.isdigit() and right.isdigit():
             return True
@@ -72,22 +78,23 @@ class Line:
         is_word = len(self._last.strip()) > 1 or left.isdigit()
         return self.opened and self.closed and not in_prose and is_word and left.isalnum() and right.islower()
 
-    def take(self) -> list[list[str]]:
-        """Return the lines of each paragraph, and start afresh."""
-        text = "".join(self._pieces)
-        self._pieces.clear()
+    def _end_paragraph(self) -> None:
+        if self._pieces:
+            text = "".join(self._pieces)
+            self._paragraphs.append(Marked(text, self._marks) if self._marks else text)
+            self._pieces, self._marks, self._length = [], [], 0
+
+    def take(self) -> list[str]:
+        """Return the paragraphs, and start afresh."""
+        self._end_paragraph()
+        paragraphs, self._paragraphs = self._paragraphs, []
         self._last, self.has_own_words = " ", False
-        if text.count("\x03") > 1:
-            text = LINK_SEAM.sub(r"\2", text)
-        if STRUCK in text:
-            text = re.sub(f"{STRUCK}( *){STRUCK}", r"\1", text).replace(STRUCK, "~~")
-        paragraphs: list[list[str]] = [[]]
-        for line in text.split("\n"):
-            if words := line.split():
-                paragraphs[-1].append(" ".join(words))
-            else:
-                paragraphs.append([])
-        return [lines for lines in paragraphs if lines]
+        return paragraphs
+
+
+def on_one_line(texts: list[str]) -> str:
+    text = join(filter(None, texts), " ")
+    return with_marks(text.replace("\n", " "), marks_of(text)) if "\n" in text else text
 
 
 @lru_cache(4096)
@@ -118,14 +125,14 @@ def is_editor_span(attributes: Attributes) -> bool:
 
 
 def numbered(number: int, style: str | None) -> str:
-    """Return the start of an ordered list's item. Markdown has no letters there, so they follow a bullet."""
+    """Return the number, letter or Roman numeral of an ordered list's item."""
     if style in ("a", "A") and 0 < number <= len(ascii_lowercase):
         label = ascii_lowercase[number - 1]
     elif style in ("i", "I") and 0 < number < 40:
         label = "x" * (number // 10) + ROMAN_UNITS[number % 10]
     else:
-        return f"{number}. "
-    return f"- {label.upper() if style.isupper() else label}. "
+        return f"{number}."
+    return f"{label.upper() if style.isupper() else label}."
 
 
 def is_in_fraction(node: LexborNode) -> bool:
@@ -140,14 +147,3 @@ def may_count_atoms(node: LexborNode) -> bool:
     """Whether a subscript stands as in CO2: after a letter, and before no digit."""
     before, after = (other.text() if other is not None else "" for other in (node.prev, node.next))
     return before[-1:].isalpha() and not after[:1].isdigit()
-
-
-def raised_or_lowered(tag: str, text: str, is_note: bool, is_count: bool) -> str:
-    """Write a superscript or subscript so that it cannot be read as part of the number before it."""
-    if not text or text.startswith(("[", "^")) or (ORDINAL.fullmatch(text) and not is_note):
-        return text
-    if is_note:
-        return f"[^{text}]"
-    if is_count and text.isdecimal():
-        return text
-    return ("^" if tag == "sup" else "_") + (text if re.fullmatch(r"[-−+]?\w+", text) else f"({text})")

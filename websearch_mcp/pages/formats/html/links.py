@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urljoin
 
-from websearch_mcp.pages.formats.html.blocks import CODE, LINK, Block, mark_link
+from websearch_mcp.document.blocks import Block, Heading, Table
+from websearch_mcp.document.inline import marked, marks_of, with_marks
+from websearch_mcp.pages.formats.html.layout import TextBlock, link_marks
 from websearch_mcp.pages.page import Link
 from websearch_mcp.text import clip
 
@@ -21,9 +23,9 @@ READ_MORE = re.compile(
 MOST_CARD_BLOCKS = 8
 
 
-def link_headings(blocks: list[Block]) -> None:
+def link_headings(blocks: list[TextBlock]) -> None:
     """On a listing whose items end in "Read more", give each item's heading that link."""
-    linked: dict[int, Block] = {}
+    linked: dict[int, TextBlock] = {}
     heading = None
     for number, block in enumerate(blocks):
         label, href = block.links[-1] if block.links else ("", "")
@@ -31,27 +33,28 @@ def link_headings(blocks: list[Block]) -> None:
             heading = None if block.links or block.level == 1 else number
         elif heading is not None and number - heading < MOST_CARD_BLOCKS and READ_MORE.fullmatch(label):
             own = blocks[heading]
-            linked[heading] = replace(own, marked=f"{'#' * own.level} {mark_link(own.words, href)}")
+            linked[heading] = TextBlock(
+                Heading(marked(own.plain, href), own.level, own.content.anchors), own.box, own.hidden
+            )
             heading = None
     if len(linked) > 2:
         for number, block in linked.items():
             blocks[number] = block
 
 
-def named_links(block: Block) -> list[tuple[str, str]]:
+def named_links(block: TextBlock) -> list[tuple[str, str]]:
     """List a block's links. In a table, a short label such as "PDF" follows the name of its row."""
-    if block.kind != "table":
+    if not isinstance(block.content, Table):
         return block.links
     found = []
-    for row in block.marked.split("\n"):
-        name = LINK.sub(r"\1", row[2:].partition(" | ")[0])
-        for label, href in LINK.findall(row):
-            found.append((f"{name}: {label}" if name and label not in name and len(label) < 12 else label, href))
+    for row in [block.content.header, *block.content.rows]:
+        for label, href in ((cell[link.start : link.end], link.url) for cell in row for link in link_marks(cell)):
+            found.append((f"{row[0]}: {label}" if row[0] and label not in row[0] and len(label) < 12 else label, href))
     return found
 
 
 class Links:
-    def __init__(self, url: str, base: str, main: list[Block]) -> None:
+    def __init__(self, url: str, base: str, main: list[TextBlock]) -> None:
         self._url = self._base = url
         with suppress(ValueError):
             self._base = urljoin(url, base)
@@ -72,9 +75,9 @@ class Links:
             self._resolved[href] = target if is_useful else None
         return self._resolved[href]
 
-    def _find_own(self, main: list[Block]) -> dict[str, tuple[Block, str]]:
+    def _find_own(self, main: list[TextBlock]) -> dict[str, tuple[TextBlock, str]]:
         """For each address that a heading, an item or a row is about, find the block and the label that say so."""
-        own: dict[str, tuple[Block, str]] = {}
+        own: dict[str, tuple[TextBlock, str]] = {}
         for block in main:
             for label, href in self._subjects(block):
                 target = self.resolve(href)
@@ -82,20 +85,37 @@ class Links:
                     own[target] = block, label
         return own
 
-    def _subjects(self, block: Block) -> list[tuple[str, str]]:
+    def _subjects(self, block: TextBlock) -> list[tuple[str, str]]:
         # A label that recurs, such as "hide" or "reply", is no item's name.
         named = [(label, href) for label, href in block.links if self._labels[label] < 3]
-        if block.kind == "table":
+        if isinstance(block.content, Table):
             is_listing = block.linked > len(block.plain) * 0.3 and block.linked > 15 * len(block.links)
             return [(label, href) for label, href in named if len(label) > 15] if is_listing else []
         label, href = max(named, key=lambda link: len(link[0]), default=("", ""))
-        opens_item = block.kind == "item" and len(label) > 15 and block.plain.find(label) < 8 and len(block.plain) < 400
-        return [(label, href)] if label and (len(label) > len(block.words) * 0.45 or opens_item) else []
+        opens_item = block.is_item and len(label) > 15 and block.plain.find(label) < 6 and len(block.plain) < 400
+        return [(label, href)] if label and (len(label) > len(block.plain) * 0.45 or opens_item) else []
 
-    def credit(self, block: Block) -> None:
-        self._allowance += len(block.plain) * SHARE
+    def apply(self, block: TextBlock, is_main: bool) -> Block:
+        """Return a block's content with absolute addresses on the links that are worth them, and none on the others."""
 
-    def address(self, block: Block, label: str, href: str) -> str | None:
+        def relink(text: str) -> str:
+            marks = [mark._replace(url="") for mark in marks_of(text)]
+            for link in link_marks(text) if is_main else ():
+                if url := self._address(block, text[link.start : link.end], link.url):
+                    marks = [mark for mark in marks if not link.start <= mark.start < link.end]
+                    marks.append(link._replace(url=url))
+            return with_marks(text, sorted(marks))
+
+        self._allowance += len(block.plain) * SHARE * is_main
+        content = block.content
+        if not block.links:
+            return content
+        if isinstance(content, Table):
+            header, *rows = ([*map(relink, row)] for row in [content.header, *content.rows])
+            return Table(header, rows, content.anchors)
+        return replace(content, text=relink(content.text))
+
+    def _address(self, block: TextBlock, label: str, href: str) -> str | None:
         """Return the address to write for a link, if it is to have one. Each address is written once."""
         is_possible = len(label) > 1 and (self._allowance > 20 or self._labels[label] < 3)
         target = self.resolve(href) if is_possible else None
@@ -111,7 +131,7 @@ class Links:
         self._written.add(target)
         return target
 
-    def listed(self, blocks: list[Block]) -> list[Link]:
+    def listed(self, blocks: list[TextBlock]) -> list[Link]:
         """List each address in these blocks once, under its longest label."""
         labels: dict[str, str] = {}
         for block in blocks:
@@ -119,4 +139,4 @@ class Links:
                 target = self.resolve(href) if len(labels) < MAX_LINKS else None
                 if target and len(target) < 2000 and len(label) > len(labels.get(target, "")):
                     labels[target] = label
-        return [Link(clip(label.replace(CODE, ""), 150), target) for target, label in labels.items()]
+        return [Link(clip(label, 150), target) for target, label in labels.items()]

@@ -3,22 +3,22 @@
 from collections.abc import Callable, Iterable
 from itertools import accumulate
 
-from websearch_mcp.pages.formats.html.blocks import Block, Box, Transcript
+from websearch_mcp.pages.formats.html.layout import Box, TextBlock, Transcript
 
 PROSE = 70  # A block with more characters than this outside its links is running text.
 
 
-def prose(block: Block) -> int:
+def prose(block: TextBlock) -> int:
     """Count the characters of running text, code and tables."""
-    is_text = block.unlinked > PROSE or block.kind in ("code", "table")
+    is_text = block.unlinked > PROSE or block.is_data
     return block.unlinked if is_text and not block.is_control else 0
 
 
-def length(block: Block) -> int:
+def length(block: TextBlock) -> int:
     return len(block.plain)
 
 
-def clickable(block: Block) -> int:
+def clickable(block: TextBlock) -> int:
     return len(block.plain) if block.is_control else block.linked
 
 
@@ -36,12 +36,12 @@ class Tally:
         return self._sums[end] - self._sums[start]
 
 
-def find_visible(blocks: list[Block]) -> list[bool]:
+def find_visible(blocks: list[TextBlock]) -> list[bool]:
     """Mark the visible blocks. On a page that shows next to nothing, also mark those that scripts would reveal."""
     visible = [block for block in blocks if not block.hidden]
     hidden = [block for block in blocks if block.hidden and "javascript" not in block.plain[:200].lower()]
     seen, unseen = sum(map(prose, visible)), sum(map(prose, hidden))
-    is_bare = sum(block.unlinked for block in visible if block.kind != "heading") < 30
+    is_bare = sum(block.unlinked for block in visible if not block.level) < 30
     is_revealed = not visible or (is_bare and unseen) or (seen < 300 and unseen > 5 * seen + 200)
     revealed = set(hidden) if is_revealed else set()
     return [not block.hidden or block in revealed for block in blocks]
@@ -57,7 +57,7 @@ class Marks:
         self.title = title  # The position of the title's heading.
         self.length, self.clickable, self.prose = self.tally(length), self.tally(clickable), self.tally(prose)
 
-    def tally(self, measure: Callable[[Block], int]) -> Tally:
+    def tally(self, measure: Callable[[TextBlock], int]) -> Tally:
         """Measure the blocks that are marked now."""
         return Tally(measure(block) if is_main else 0 for block, is_main in zip(self.blocks, self.main, strict=True))
 
@@ -71,7 +71,7 @@ class Marks:
         return self.title is not None and box.start <= self.title < box.end
 
     def text(self, start: int, end: int) -> str:
-        return " ".join(block.plain.lstrip("> ") for block in self.blocks[start:end])
+        return " ".join(block.plain for block in self.blocks[start:end])
 
     def link_share(self, box: Box) -> float:
         return self.clickable(box) / (self.length(box) or 1)

@@ -5,8 +5,8 @@ from datetime import date
 
 from selectolax.lexbor import LexborHTMLParser
 
-from websearch_mcp.pages.formats.html.blocks import Block, Box, PageKind, Time, Transcript
 from websearch_mcp.pages.formats.html.furniture import COMMENT_NAMES, names
+from websearch_mcp.pages.formats.html.layout import Box, PageKind, TextBlock, Time, Transcript
 from websearch_mcp.pages.formats.html.linked_data import find_items, types_of
 from websearch_mcp.pages.page import Dated, dated
 from websearch_mcp.text import one_line
@@ -53,9 +53,9 @@ def is_about_something_else(box: Box | None) -> bool:
     return bool(box and box.tag != "body" and names(box) & COMMENT_NAMES)
 
 
-def stated_edit(blocks: list[Block]) -> date | None:
+def stated_edit(blocks: list[TextBlock]) -> date | None:
     """Return the date of a line such as "Last updated on 3 May 2025", if the page has just one."""
-    found = [(block, LAST_EDIT.match(block.plain.lstrip("- "))) for block in blocks if len(block.plain) < 100]
+    found = [(block, LAST_EDIT.match(block.plain)) for block in blocks if len(block.plain) < 100]
     matches = [match for block, match in found if match and not is_about_something_else(block.box)]
     if len(matches) != 1 or matches[0][2].lower() not in MONTHS:
         return None
@@ -73,7 +73,7 @@ class Metadata:
             name = next(filter(None, map(attributes.get, ("property", "name", "itemprop", "http-equiv"))), "")
             self.metas.setdefault(name.lower(), attributes["content"] or "")
 
-    def title(self, blocks: list[Block], visible: list[bool]) -> tuple[str, int | None]:
+    def title(self, blocks: list[TextBlock], visible: list[bool]) -> tuple[str, int | None]:
         """Return the title, and the position of its heading. A heading that the labels repeat has no site name."""
         element = self._tree.css_first("title:not(svg *)")
         labels = [one_line(self.metas.get("og:title", "")), one_line(element.text()) if element else ""]
@@ -82,13 +82,13 @@ class Metadata:
         repeated = [
             n
             for n, block in headings.items()
-            if any(block.words in label and len(block.words) > len(label) / 3 for label in labels)
+            if any(block.plain in label and len(block.plain) > len(label) / 3 for label in labels)
         ]
         if repeated:
-            position = max(repeated, key=lambda n: (n in tops, len(blocks[n].words)))
-            return blocks[position].words, position
+            position = max(repeated, key=lambda n: (n in tops, len(blocks[n].plain)))
+            return blocks[position].plain, position
         own = [n for n in tops if not blocks[n].linked]  # A linked one is the site's logo.
-        return next(filter(None, [*labels, *(blocks[n].words for n in tops)]), ""), own[0] if own else None
+        return next(filter(None, [*labels, *(blocks[n].plain for n in tops)]), ""), own[0] if own else None
 
     def kind(self, url: str) -> PageKind:
         types = {name for item in self.items for name in types_of(item)}
@@ -142,7 +142,7 @@ class Metadata:
         is_outside = time.position > start and not main[time.position]
         is_beside = is_outside and (block.linked > 25 or not any(main[time.position :]))
         in_content = sum(start < other.position < len(main) and main[other.position] for other in transcript.times)
-        is_listed = block.kind == "item" and in_content > 2
+        is_listed = block.is_item and in_content > 2
         if is_teaser or is_beside or is_listed or is_about_something_else(block.box):
             return False
         return len(block.plain) < 120

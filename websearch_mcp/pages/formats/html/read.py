@@ -12,8 +12,8 @@ from websearch_mcp.pages.formats.html.embedded import read_data
 from websearch_mcp.pages.formats.html.links import Links, link_headings
 from websearch_mcp.pages.formats.html.marks import Marks, find_visible
 from websearch_mcp.pages.formats.html.metadata import Metadata
+from websearch_mcp.pages.formats.html.sections import find_sections
 from websearch_mcp.pages.formats.html.walker import write_down
-from websearch_mcp.pages.formats.html.writer import write_sections
 from websearch_mcp.pages.formats.plain import decode
 from websearch_mcp.pages.page import Download, Page, Redirect, site
 
@@ -42,7 +42,7 @@ def read_html(url: str, source: str) -> Page | Redirect:
 
     is_shell = walls.is_shell(tree, marks)
     from_data = read_data(url, tree, metadata.items, marks, title, is_shell)
-    has_data = any(section.main for section in from_data)
+    has_data = any(section.role == "main" for section in from_data)
     if is_shell and not has_data:
         raise NeedsScripts(site(url), "needs JavaScript to show this page", "try another source")
     if is_shell:
@@ -58,12 +58,10 @@ def read_html(url: str, source: str) -> Page | Redirect:
     others = [block for number, block in enumerate(marks.blocks) if visible[number] and not marks.main[number]]
     links = Links(url, base.attrs.sget("href").strip() if base else "", main)
     # The reply opens with the title, so its heading need not come again.
-    is_repeated = position is not None and marks.blocks[position].words == title and (len(main) > 1 or has_data)
-    sections, anchors = write_sections(marks, links, position if is_repeated else None)
+    is_repeated = position is not None and marks.blocks[position].plain == title and (len(main) > 1 or has_data)
+    sections = find_sections(marks, links, position if is_repeated else None)
     dated = metadata.date(transcript, marks.main, position)
-    return Page(
-        url, title, dated, sections + from_data, FROM_DATA if has_data else "", links.listed(main + others), anchors
-    )
+    return Page(url, title, dated, sections + from_data, FROM_DATA if has_data else "", links.listed(main + others))
 
 
 def find_refresh(url: str, metadata: Metadata, marks: Marks) -> str | None:

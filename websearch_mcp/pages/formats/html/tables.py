@@ -1,4 +1,4 @@
-"""Writes tables of data as Markdown, with every cell under its heading."""
+"""Reads tables of data, with every cell under its heading."""
 
 import re
 from collections import Counter
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from websearch_mcp.markdown import table
-from websearch_mcp.pages.formats.html.blocks import LINK
+from websearch_mcp.document.blocks import Table
+from websearch_mcp.document.inline import join, without_links
 from websearch_mcp.text import clip
 
 Rows = list[list[LexborNode]]
@@ -64,7 +64,7 @@ def holds_data(node: LexborNode, rows: Rows) -> bool:
     return all(len(text) < longest or len(" ".join(text.split())) < longest for text in texts)
 
 
-def lay_out(rows: Rows, write_cell: Callable[[LexborNode], str]) -> list[list[Cell]]:
+def lay_out(rows: Rows, read_cell: Callable[[LexborNode], str]) -> list[list[Cell]]:
     """Place the cells in a grid. A cell that spans rows or columns is repeated in each."""
     grid: list[list[Cell]] = []
     above: dict[int, tuple[Cell, int]] = {}  # For a column: the cell that reaches down, and the row after its last.
@@ -74,9 +74,9 @@ def lay_out(rows: Rows, write_cell: Callable[[LexborNode], str]) -> list[list[Ce
         for node in row:
             while len(line) in above:
                 line.append(above[len(line)][0])
-            text, across, down = write_cell(node), span(node, "colspan", MAX_COLSPAN), span(node, "rowspan", len(rows))
+            text, across, down = read_cell(node), span(node, "colspan", MAX_COLSPAN), span(node, "rowspan", len(rows))
             cell = Cell(text, is_header(node), across > 1 or down > 1)
-            copy = Cell(clip(LINK.sub(r"\1", text), MAX_REPEATED), cell.is_header, True) if cell.spans else cell
+            copy = Cell(clip(without_links(text), MAX_REPEATED), cell.is_header, True) if cell.spans else cell
             # In the first column, a wide cell is the row's label and not a value for each column.
             beside = copy if line else Cell("", cell.is_header, True)
             if down > 1:
@@ -104,13 +104,13 @@ def count_header_rows(grid: list[list[Cell]]) -> int:
     return count
 
 
-def write_table(rows: Rows, write_cell: Callable[[LexborNode], str]) -> str:
-    grid = lay_out(rows, write_cell)
+def read_table(rows: Rows, read_cell: Callable[[LexborNode], str]) -> Table | None:
+    grid = lay_out(rows, read_cell)
     if not grid:
-        return ""
+        return None
     count = count_header_rows(grid)
     header = []
     for column in range(max(map(len, grid))):
         parts = dict.fromkeys(line[column].text for line in grid[:count] if column < len(line))
-        header.append(" ".join(filter(None, parts)))
-    return table(header, [[cell.text for cell in line] for line in grid[count:]])
+        header.append(join(filter(None, parts), " "))
+    return Table(header if count else [], [[cell.text for cell in line] for line in grid[count:]])

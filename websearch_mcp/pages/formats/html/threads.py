@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections import defaultdict
 
-from websearch_mcp.pages.formats.html.blocks import Box
 from websearch_mcp.pages.formats.html.furniture import label_words, names
+from websearch_mcp.pages.formats.html.layout import Box
 from websearch_mcp.pages.formats.html.marks import Marks, prose
 
 AUTHOR_NAMES = frozenset("author username user name poster creator".split())
@@ -36,7 +36,7 @@ def find_author(marks: Marks, body: Box, start: int, end: int) -> int | None:
     while post.parent and start <= post.parent.start and post.parent.end <= end:
         post = post.parent
     around = [*range(max(post.start, body.start - 30), body.start), *range(body.end, min(post.end, body.end + 10))]
-    short = [n for n in around if marks.visible[n] and 1 < len(marks.blocks[n].words) < 100]
+    short = [n for n in around if marks.visible[n] and 1 < len(marks.blocks[n].plain) < 100]
     named = [n for n in short if names(marks.blocks[n].box) & AUTHOR_NAMES]
     linked = [n for n in short if marks.blocks[n].links and any(map(str.isalpha, marks.blocks[n].plain))]
     return next(iter(named or linked or short), None)
@@ -53,7 +53,7 @@ def keep_posts(marks: Marks) -> bool:
     # The question may have markup of its own.
     for number in range(opening, bodies[0].start):
         block = marks.blocks[number]
-        is_text = prose(block) or block.box.tag == "p" or (block.kind == "item" and block.unlinked > 20)
+        is_text = prose(block) or block.box.tag == "p" or (block.is_item and block.unlinked > 20)
         marks.main[number] = before[number] and bool(is_text or number == marks.title)
     times = [time.position for time in marks.times]
     edges = [0, *(edge for body in bodies for edge in (body.start, body.end)), len(before)]
@@ -78,10 +78,6 @@ def unmark_long_quotes(marks: Marks) -> None:
         block.plain for number, block in enumerate(marks.blocks) if marks.main[number] and number not in quoted
     )
     for box in quotes[:MAX_QUOTES]:
-        texts = [
-            block.plain.lstrip("> ")[:60].partition("\n")[0]
-            for block in marks.blocks[box.start : box.end]
-            if prose(block)
-        ]
+        texts = [block.plain[:60].partition("\n")[0] for block in marks.blocks[box.start : box.end] if prose(block)]
         if marks.length(box) > SHORT_QUOTE and texts and texts[0] in said and texts[-1] in said:
             marks.unmark(box.start, box.end)

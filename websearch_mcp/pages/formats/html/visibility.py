@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from websearch_mcp.pages.formats.html.blocks import Attributes
+from websearch_mcp.pages.formats.html.layout import Attributes
 from websearch_mcp.text import one_line
 
 HIDING_STYLE = re.compile(

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from websearch_mcp.markdown import escape_line_starts, fenced
+from websearch_mcp.document.blocks import Block, Code, Heading, Item, Paragraph, texts_of
+from websearch_mcp.document.inline import join, marked, script
 from websearch_mcp.pages.formats.html import code, formulas, icons, inline, tables
-from websearch_mcp.pages.formats.html.blocks import CODE, Attributes, Block, Box, Kind, Time, Transcript
+from websearch_mcp.pages.formats.html.layout import Attributes, Box, TextBlock, Time, Transcript
 from websearch_mcp.pages.formats.html.visibility import Panels, is_hidden, place_streamed
 from websearch_mcp.text import INVISIBLE, one_line
 
 NOT_SHOWN = set("-comment head title script style canvas iframe video audio datalist rp noframes noembed".split())
-HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
+HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCKS = {
     *HEADINGS,
     *"""address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
@@ -28,15 +29,16 @@ FOOTNOTE = re.compile(r"note|\bfn|ref|cite")
 ICON_FONT = re.compile(r"material-(icons|symbols)")
 KEEPS_LINES = re.compile(r"white-?space(:\s*|-)pre")
 PERMALINK_SIGNS = ("¶", "#", "§", "🔗")
-MAX_INDENT = 16
+MAX_LIST_DEPTH = 8
 MAX_CALL_DEPTH = 1_000_000  # Unclosed tags nest, and walking one level of a page takes a few calls.
 
 
 class Inherited(NamedTuple):
     """What text takes from the elements around it."""
 
-    prefix: str = ""  # Indentation and quotation marks.
-    heading: str = ""
+    markers: tuple[str, ...] = ()  # Of the list items that it stands in.
+    quoted: bool = False
+    heading: int = 0
     href: str = ""
     hidden: bool = False
     struck: bool = False
@@ -63,7 +65,7 @@ class Walker:
         self.transcript = Transcript([], [self._box], [])
         self._blocks = self.transcript.blocks
         self._line = inline.Line()
-        self._bullet = ""
+        self._bullet = ""  # The marker of a list item whose first block is still to come.
         self._ids: list[str] = []
         self._notes: list[str] = []
 
@@ -79,7 +81,7 @@ class Walker:
             if tag == "-text":
                 self._text(child.text_content or "", inherited)
             elif tag == "br":
-                self._line.add_mark("\n")
+                self._line.add_break()
             elif tag and (tag not in NOT_SHOWN or child.mem_id in self._landmarks.formulas):
                 self._element(child, tag, inherited)
 
@@ -89,7 +91,7 @@ class Walker:
         in_prose = (self._box.tag == "p" or bool(inherited.heading)) and not inherited.in_control
         for number, part in enumerate(text.split("\n") if inherited.keeps_lines else [text]):
             if number:
-                self._line.add_mark("\n")
+                self._line.add_break()
             self._line.add(part, inherited.href, inherited.struck, is_code, in_prose)
         if not inherited.in_control and not text.isspace():
             self._line.has_own_words = True
@@ -104,7 +106,7 @@ class Walker:
         elif inherited.hidden and not outer.hidden:
             # It is written apart from its sentence, so that leaving it out keeps the sentence whole.
             for block in Walker(self._landmarks).write(node, inherited).blocks:
-                self._blocks.append(Block(block.kind, block.marked, self._box, hidden=True))
+                self._blocks.append(TextBlock(block.content, self._box, hidden=True))
         else:
             self._note_position(tag, attributes, inherited)
             self._inline(node, tag, attributes, inherited)
@@ -134,8 +136,7 @@ class Walker:
         key, panels = node.mem_id, self._landmarks.panels
         if key in self._landmarks.formulas:
             if outer.hidden or not inherited.hidden or node.tag == "script":
-                self._line.add_mark(" " if node.tag == "div" else "")
-                self._text(formulas.write_formula(node), outer)
+                self._text(" " * (node.tag == "div") + formulas.write_formula(node), outer)
         elif key in self._landmarks.code:
             self._block(node, "pre", attributes, inherited, outer)
         elif key in self._landmarks.ratings:
@@ -159,10 +160,10 @@ class Walker:
         self._note_position(tag, attributes, inherited)
         if tag in HEADINGS or attributes.get("role") == "heading":
             inherited = inherited._replace(
-                heading=HEADINGS.get(tag) or HEADINGS.get(f"h{attributes.get('aria-level')}", "## ")
+                heading=HEADINGS.get(tag) or HEADINGS.get(f"h{attributes.get('aria-level')}", 2)
             )
         elif tag == "blockquote":
-            inherited = inherited._replace(prefix=(inherited.prefix + "> ")[:MAX_INDENT])
+            inherited = inherited._replace(quoted=True)
         elif tag in ("button", "del", "s"):
             inherited = inherited._replace(in_control=tag == "button", struck=tag != "button")
 
@@ -182,10 +183,10 @@ class Walker:
     def _code(self, node: LexborNode, inherited: Inherited) -> None:
         text = "" if code.is_gutter(node) else code.code_text(node)
         if text and inherited.in_cell:
-            lines = (f"{CODE}{line}{CODE}" for line in text.split("\n") if line.strip())
-            self._add("text", "<br>".join(lines), inherited)
+            lines = (marked(line, is_code=True) for line in text.split("\n") if line.strip())
+            self._add(Paragraph(join(lines, " ⏎ ")), inherited)
         elif text:
-            self._add("code", fenced(text, code.code_language(node)), inherited)
+            self._add(Code(text, code.code_language(node)), inherited)
 
     def _list(self, node: LexborNode, attributes: Attributes, inherited: Inherited) -> None:
         step = -1 if "reversed" in attributes else 1
@@ -196,11 +197,10 @@ class Walker:
             if tag == "li":
                 self._flush(inherited)
                 number = whole_number(child.attrs.get("value"), number)
-                bullet = inline.numbered(number, attributes.get("type")) if node.tag == "ol" else "- "
-                self._bullet, written = inherited.prefix + bullet, len(self._blocks)
-                self._element(
-                    child, tag, inherited._replace(prefix=(inherited.prefix + " " * len(bullet))[:MAX_INDENT])
-                )
+                bullet = inline.numbered(number, attributes.get("type")) if node.tag == "ol" else "-"
+                self._bullet, written = bullet, len(self._blocks)
+                markers = (*inherited.markers[:MAX_LIST_DEPTH], bullet if bullet[0].isdigit() else "-")
+                self._element(child, tag, inherited._replace(markers=markers))
                 is_left_out = len(self._blocks) > written and self._blocks[-1].hidden and self._bullet
                 self._bullet, number = "", number if is_left_out else number + step
             elif tag == "-text":
@@ -217,7 +217,8 @@ class Walker:
                 if caption.tag == "caption":
                     self._element(caption, "caption", inherited)
             shown = [[cell for cell in row if inherited.hidden or self._is_shown(cell)] for row in rows]
-            self._add("table", tables.write_table(shown, self._cell), inherited)
+            if table := tables.read_table(shown, self._cell):
+                self._add(table, inherited)
         else:
             self._children(node, inherited)
 
@@ -233,9 +234,9 @@ class Walker:
             return one_line(only.text_content or "")
         inherited = Inherited(in_cell=True, struck=inline.is_struck(node.attributes))
         blocks = Walker(self._landmarks).write(node, inherited).blocks
-        texts = [block.marked[block.level :].removeprefix("- ").strip() for block in blocks if not block.hidden]
-        joint = "; " if any(block.kind == "item" or block.box.tag == "tr" for block in blocks) else " "
-        return joint.join(texts).replace("\n", " ") or icons.icon_words(node, "cell")
+        texts = [numbered_text(block) for block in blocks if not block.hidden]
+        joint = "; " if any(block.is_item or block.box.tag == "tr" for block in blocks) else " "
+        return join(texts, joint) or icons.icon_words(node, "cell")
 
     def _inline(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> None:
         line = self._line
@@ -253,7 +254,7 @@ class Walker:
             self._script(node, "sub" if tag == "sub" else "sup", attributes, inherited)
         elif tag in ("code", "tt", "kbd", "samp") and not node.css_first("a"):
             text = code.code_text(node)
-            self._text(text, inherited._replace(keeps_lines=False), is_code="`" not in text)
+            self._text(text, inherited._replace(keeps_lines=False), is_code=True)
         elif inherited.href.startswith("#") and tag == "a" and node.text(strip=True) in PERMALINK_SIGNS:
             pass  # It shows only under the pointer.
         elif tag == "select":
@@ -297,8 +298,11 @@ class Walker:
             hrefs or FOOTNOTE.search(f"{attributes.get('class')} {attributes.get('id')}")
         )
         self._line.opened = self._line.closed = False
-        written = inline.raised_or_lowered(tag, text, is_note, tag == "sub" and inline.may_count_atoms(node))
-        self._text(written, inherited._replace(href=""))
+        if is_note and text and not text.startswith(("[", "^")):
+            text = f"[^{text}]"
+        elif not (tag == "sub" and text.isdecimal() and inline.may_count_atoms(node)):
+            text = script(text, tag == "sup")
+        self._text(text, inherited._replace(href=""))
         self._line.closed = True
 
     def _flush(self, inherited: Inherited) -> None:
@@ -307,24 +311,34 @@ class Walker:
         is_control = not self._line.has_own_words
         paragraphs = self._line.take()
         if inherited.heading and paragraphs:
-            text = " ".join(line for lines in paragraphs for line in lines)
-            number = self._bullet.strip("-> ")  # An item of a numbered list may be a heading.
-            self._add("heading", inherited.heading + f"{number} {text}".lstrip(), inherited)
+            number = self._bullet.strip("-")  # An item of a numbered list may be a heading.
+            self._add(Heading(inline.on_one_line([number, *paragraphs]), inherited.heading), inherited)
             return
-        for lines in paragraphs:
-            text = "\n".join(lines) if inherited.in_cell else escape_line_starts("\n".join(lines))
-            text = (self._bullet or inherited.prefix) + text.replace("\n", "\n" + inherited.prefix)
-            self._add("item" if self._bullet else "text", text, inherited, is_control)
+        for text in paragraphs:
+            self._add(self._paragraph(text, inherited), inherited, is_control)
 
-    def _add(self, kind: Kind, marked: str, inherited: Inherited, is_control: bool = False) -> None:
-        if not marked:
-            return
-        ids, notes = tuple(self._ids), tuple(self._notes)
-        self._blocks.append(Block(kind, marked, self._box, inherited.hidden, is_control, ids, notes))
+    def _paragraph(self, text: str, inherited: Inherited) -> Paragraph | Item:
+        if self._bullet and inherited.markers:
+            *parents, marker = inherited.markers
+            # Markdown has no letters as markers, so they follow a bullet.
+            return Item(text if marker == self._bullet else join([self._bullet, text], " "), marker, tuple(parents))
+        if inherited.markers and not inherited.quoted:
+            return Item(text, "", inherited.markers)
+        return Paragraph(text, inherited.quoted)
+
+    def _add(self, content: Block, inherited: Inherited, is_control: bool = False) -> None:
+        content.anchors = tuple(self._ids)
+        self._blocks.append(TextBlock(content, self._box, inherited.hidden, is_control, tuple(self._notes)))
         self._notes.clear()
         if not inherited.hidden:
             self._bullet = ""
             self._ids.clear()
+
+
+def numbered_text(block: TextBlock) -> str:
+    """Return a block's text with its marks, after its number if it is a numbered item."""
+    number = block.content.marker.strip("-") if isinstance(block.content, Item) else ""
+    return inline.on_one_line([number, *texts_of(block.content)])
 
 
 def holds_blocks(node: LexborNode, tag: str) -> bool:
@@ -337,7 +351,7 @@ def holds_blocks(node: LexborNode, tag: str) -> bool:
 def clean_address(href: str) -> str:
     if not href.isprintable():
         href = re.sub(r"[\t\r\n]", "", INVISIBLE.sub("", href))
-    return href.strip().replace(" ", "%20").replace("|", "%7C") or "#"
+    return href.strip().replace(" ", "%20") or "#"
 
 
 def whole_number(text: str | None, default: int) -> int:

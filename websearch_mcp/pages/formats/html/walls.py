@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from websearch_mcp.pages.formats.html import furniture
-from websearch_mcp.pages.formats.html.blocks import Block
+from websearch_mcp.pages.formats.html.layout import TextBlock
 from websearch_mcp.pages.formats.html.marks import Marks
 
 SPARSE = 600  # A page that shows fewer characters than this may be a stand-in.
@@ -61,7 +61,7 @@ def is_challenge(tree: LexborHTMLParser, marks: Marks, title: str) -> bool:
     return not is_in_site and bool(CHALLENGE_TITLE.fullmatch(title) or CHALLENGE_TEXT.search(text))
 
 
-def is_choice(block: Block) -> bool:
+def is_choice(block: TextBlock) -> bool:
     """Whether a block is buttons or links, or a short line that has some."""
     return block.is_control or block.linked > block.unlinked or (bool(block.box.controls) and len(block.plain) < 60)
 
