@@ -5,7 +5,8 @@ from tests.web import Reply, as_json
 STACK, ALGOLIA = "https://api.stackexchange.com/2.3/", "https://hn.algolia.com/api/v1/items/"
 RAW, ARXIV, YOUTUBE = "https://raw.githubusercontent.com/", "https://arxiv.org/abs/", "https://www.youtube.com/"
 PLAYER, CAPTIONS = f"{YOUTUBE}youtubei/", f"{YOUTUBE}api/timedtext"
-HOSTS = [url.split("/")[2] for url in (STACK, ALGOLIA, RAW, ARXIV, YOUTUBE)]
+LFS = "https://media.githubusercontent.com/media/"
+HOSTS = [url.split("/")[2] for url in (STACK, ALGOLIA, RAW, LFS, ARXIV, YOUTUBE)]
 
 QUESTION = {"question_id": 7, "title": "Is a &lt; b?", "body": "<p>Why?</p>", "score": 3, "answer_count": 3}
 ANSWERS = [

@@ -23,6 +23,7 @@ BOM = rb"(?:\xef\xbb\xbf)?\s*"
 HTML_START = re.compile(BOM + rb"(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html)\b", re.IGNORECASE | re.DOTALL)
 HTML_TAG = re.compile(rb"<(!doctype html|html|body)\b", re.IGNORECASE)
 FEED_START = re.compile(BOM + rb"(<[?!][^>]*>\s*)*<(rss\b|feed\b|rdf:RDF[^>]*purl\.org/rss)")
+LFS_POINTER = re.compile(BOM + rb"version https://git-lfs\S+\s+(ext-\S+ \S+\s+)*oid \S+\s+size \d+\s*")
 VAGUE_SUFFIXES = {"", ".txt", ".dat", ".xls", ".php", ".aspx"}  # CSV is served under any of these.
 SEPARATORS = ",;\t|"
 
@@ -50,6 +51,10 @@ class Format:
     def read(self, download: Download) -> Page | Redirect:
         page: Page | Redirect = import_module(f"{__package__}.{self.module}").read(download)
         return page
+
+
+def is_lfs_pointer(sample: Sample) -> bool:
+    return bool(LFS_POINTER.fullmatch(sample.head))
 
 
 def is_pdf(sample: Sample) -> bool:
@@ -101,6 +106,7 @@ def is_text(sample: Sample) -> bool:
 HTML = Format(is_html, 10, "html.read")
 # The first that matches is used.
 FORMATS = [
+    Format(is_lfs_pointer, 1, "git_lfs"),
     Format(is_pdf, 30, "pdf.read"),
     Format(is_document, 30, "document"),
     Format(is_feed, 10, "feed"),

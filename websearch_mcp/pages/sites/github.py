@@ -5,8 +5,10 @@ from dataclasses import replace
 from urllib.parse import SplitResult
 
 from websearch_mcp.errors import Unreadable
+from websearch_mcp.pages.address import follow
+from websearch_mcp.pages.body import HEAD_BYTES
 from websearch_mcp.pages.formats.table import Sample, choose_format, refuse_unreadable
-from websearch_mcp.pages.page import Download, Page
+from websearch_mcp.pages.page import Download, Page, Redirect
 from websearch_mcp.pages.visit import Visit
 
 SERVICE = "GitHub"
@@ -19,15 +21,17 @@ def match(address: SplitResult) -> str | None:
     return f"https://raw.githubusercontent.com/{found[1]}/{found[2]}" if found else None
 
 
-def parse(url: str, download: Download) -> Page:
-    sample = Sample.of(download.url, download.content_type, download.body[:2048])
+def parse(download: Download) -> Page | Redirect:
+    sample = Sample.of(download.url, download.content_type, download.body[:HEAD_BYTES])
     refuse_unreadable(sample)
-    page = choose_format(sample).read(download)
-    if not isinstance(page, Page):
-        raise Unreadable(SERVICE, "sent no file")
-    return replace(page, url=url)
+    return choose_format(sample).read(download)
 
 
 async def read(url: str, raw_url: str, visit: Visit) -> Page:
     reply = await visit.ask(SERVICE, raw_url)
-    return await visit.parse(url, parse, url, reply.as_download())
+    found = await visit.parse(url, parse, reply.as_download())
+    if isinstance(found, Redirect):  # The file is in Git LFS.
+        found = await visit.read(follow(found))
+    if isinstance(found, Redirect):
+        raise Unreadable(SERVICE, "sent no file")
+    return replace(found, url=url)
