@@ -50,7 +50,7 @@ def test_the_challenge_is_a_block(serve, web, file):
 def test_the_news_has_dates_and_sources(web, file):
     engines.add_news(web, file("captures/ddg_news.json"))
     chain = Toolbox(Settings()).context.search
-    hits = asyncio.run(chain.search(Query("x", news=True), 13, 10)).hits
+    hits = asyncio.run(chain.search(Query("x", kind="news"), 13, 10)).hits
     assert len(hits) == 13
     assert all(hit.date and hit.source for hit in hits)
 

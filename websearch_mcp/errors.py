@@ -2,8 +2,6 @@
 
 from typing import Any, Self, TypeVar
 
-__all__ = ["Blocked", "RemoteError", "SettingsError", "ToolError"]
-
 Error = TypeVar("Error", bound="ToolError")
 
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 SafeSearch = Literal["off", "moderate", "strict"]
 TimeLimit = Literal["d", "w", "m", "y"]
-Kind = Literal["web", "news", "images", "videos"]
+SearchKind = Literal["web", "news", "images", "videos"]
 WORLD = "wt-wt"
 
 
@@ -38,7 +38,7 @@ REGIONS: dict[str, Region] = {
 EVERYWHERE = {WORLD, "wt", "all", "any", "auto", "en", "global", "world", "worldwide", "international"}
 COUNTRY_ALIASES = {"uk": "gb", "usa": "us", "korea": "kr"}
 
-KINDS: dict[Kind, set[str]] = {
+KINDS: dict[SearchKind, set[str]] = {
     "web": {"web", "general", "text", "search", "all", "any", "auto", "default"},
     "news": {"news"},
     "images": {"images", "image", "pictures", "picture", "photos", "photo"},
@@ -99,7 +99,7 @@ def region_for_language(tag: str) -> str | None:
     return find_region(readings)
 
 
-def read_kind(value: object) -> Kind:
+def read_kind(value: object) -> SearchKind:
     text = str(value).strip().lower()
     for kind, spellings in KINDS.items():
         if text in spellings:

@@ -18,8 +18,6 @@ from websearch_mcp.env_file import read_env_file
 from websearch_mcp.errors import SettingsError
 from websearch_mcp.filters import WORLD, SafeSearch, read_region, read_safesearch
 
-__all__ = ["Settings", "load_settings"]
-
 UNPREFIXED = (
     "PORT",
     "DEFAULT_NUM_RESULTS",

@@ -92,7 +92,7 @@ def test_a_tool_can_ask_for_news_without_the_fallback(web):
     add_feed(web, NEWS, Reply("", 403))
     web.add(DUCKDUCKGO, engines.duckduckgo())
     with pytest.raises(Blocked):
-        asyncio.run(Toolbox(Settings()).context.search.search(Query("x", news=True), 5, 20))
+        asyncio.run(Toolbox(Settings()).context.search.search(Query("x", kind="news"), 5, 20))
 
 
 def test_a_block_on_web_search_covers_images(serve, web):

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from websearch_mcp import __version__
 from websearch_mcp.errors import RemoteError, TimedOut, Unreachable
 from websearch_mcp.runtime.tasks import Lazy, in_thread
 from websearch_mcp.text import clip, one_line
@@ -72,7 +71,7 @@ def build_client(user_agent: str) -> "httpx2.AsyncClient":
 
 
 class Api:
-    def __init__(self, timeout: float, user_agent: str = f"websearch-mcp/{__version__}") -> None:
+    def __init__(self, timeout: float, user_agent: str) -> None:
         self._timeout = timeout
         self._client = Lazy(partial(build_client, user_agent))
 

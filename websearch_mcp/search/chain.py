@@ -26,8 +26,6 @@ from websearch_mcp.search.yahoo import Yahoo
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import counted, listed, quoted
 
-__all__ = ["PROVIDERS"]
-
 logger = logging.getLogger(__name__)
 
 PROVIDERS: dict[str, Callable[[Settings, Api], Provider]] = {
@@ -117,11 +115,11 @@ class Chain:
         why = "No provider has a news search"
         if self.has_news:
             try:
-                return await self.search(replace(query, news=True), count, seconds / 2)
+                return await self.search(replace(query, kind="news"), count, seconds / 2)
             except RemoteError as error:
                 why = f"The news search failed ({error.who} {error.cause})"
         period = query.timelimit or "w"
-        answer = await self.search(replace(query, news=False, timelimit=period), count, deadline - time.monotonic())
+        answer = await self.search(replace(query, kind="web", timelimit=period), count, deadline - time.monotonic())
         note = f"{why}, so these are web results from the last {PERIOD_NAMES[period]}."
         return replace(answer, notes=[note, *answer.notes])
 

@@ -5,7 +5,7 @@ import math
 import re
 
 from websearch_mcp.errors import Blocked, Inconclusive, RemoteError, TimedOut
-from websearch_mcp.filters import KINDS, Kind
+from websearch_mcp.filters import KINDS, SearchKind
 from websearch_mcp.runtime.cache import Clock
 from websearch_mcp.search.cool_down import CoolDown
 from websearch_mcp.search.provider import Batch, Provider
@@ -66,13 +66,13 @@ class Gate:
             status["last_failure_age"] = round(self._clock() - self._failed_at)
         return status
 
-    def is_stalled(self, kind: Kind) -> bool:
+    def is_stalled(self, kind: SearchKind) -> bool:
         return self._cool_downs[kind].stall.remaining > 0
 
-    def blocked_for(self, kind: Kind) -> float:
+    def blocked_for(self, kind: SearchKind) -> float:
         return self._longest_block(kind).block.remaining
 
-    def _longest_block(self, kind: Kind) -> CoolDown:
+    def _longest_block(self, kind: SearchKind) -> CoolDown:
         # A block on web search covers the other kinds too, but not the other way round.
         return max(self._cool_downs["web"], self._cool_downs[kind], key=lambda each: each.block.remaining)
 

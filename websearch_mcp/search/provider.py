@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
 from websearch_mcp.errors import Blocked
-from websearch_mcp.filters import WORLD, Kind
+from websearch_mcp.filters import WORLD, SearchKind
 from websearch_mcp.search.query import Hit, Query
-
-__all__ = ["Batch", "Provider", "page_after"]
 
 Form = tuple[tuple[str, str], ...]
 
@@ -44,7 +42,7 @@ class Provider(ABC):
     async def search(self, query: Query, after: Batch | None) -> Batch:
         """Return the first page, or the one after `after`. Return no hits only if there are none; a failure raises."""
 
-    def has_kind(self, kind: Kind) -> bool:
+    def has_kind(self, kind: SearchKind) -> bool:
         return {"web": True, "news": self.has_news, "images": self.has_images, "videos": self.has_videos}[kind]
 
     def cannot_apply(self, query: Query) -> str | None:

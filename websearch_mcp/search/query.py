@@ -5,14 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date as Date
 from html import unescape
-from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from websearch_mcp.domains import ANYWHERE, Sites
-from websearch_mcp.filters import WORLD, Kind, SafeSearch, TimeLimit
+from websearch_mcp.filters import WORLD, SafeSearch, SearchKind, TimeLimit
 from websearch_mcp.text import INVISIBLE, clip, iso_day, one_line
-
-__all__ = ["Hit", "Query", "distinct", "make_hit"]
 
 MAX_HIT_URL = 2000
 MAX_ENGINE_QUERY = 2000
@@ -27,13 +24,8 @@ class Query:
     region: str = WORLD
     safesearch: SafeSearch = "moderate"
     timelimit: TimeLimit | None = None
-    news: bool = False
     sites: Sites = ANYWHERE
-    media: Literal["images", "videos"] | None = None
-
-    @property
-    def kind(self) -> Kind:
-        return self.media or ("news" if self.news else "web")
+    kind: SearchKind = "web"
 
     @property
     def words(self) -> str:

@@ -38,7 +38,7 @@ def build_body(query: Query, count: int) -> dict[str, object]:
     body: dict[str, object] = {
         "query": query.text[:MAX_QUERY],
         "max_results": min(count, MAX_RESULTS),
-        "topic": "news" if query.news else "general",
+        "topic": "news" if query.kind == "news" else "general",
     }
     if query.timelimit:
         body["time_range"] = query.timelimit
@@ -46,7 +46,7 @@ def build_body(query: Query, count: int) -> dict[str, object]:
         body["include_domains"] = query.sites.include
     if query.sites.exclude:
         body["exclude_domains"] = query.sites.exclude
-    if query.region in REGIONS and not query.news:
+    if query.region in REGIONS and query.kind == "web":
         body["country"] = REGIONS[query.region].name
     if query.safesearch == "strict":  # Only enterprise plans accept the field at all.
         body["safe_search"] = True
@@ -88,7 +88,7 @@ class Tavily(Provider):
 
     def ignores(self, query: Query) -> list[str]:
         filters = {
-            "region": query.news and query.region in REGIONS,
+            "region": query.kind == "news" and query.region in REGIONS,
             f"words past {MAX_QUERY} characters": len(query.text) > MAX_QUERY,
         }
         return [name for name, ignored in filters.items() if ignored]

@@ -15,8 +15,6 @@ from websearch_mcp.filters import FALSE, TRUE, SafeSearch, TimeLimit, read_regio
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import one_line, quoted
 
-__all__ = ["ToolArguments", "Words"]
-
 T = TypeVar("T")
 MAX_QUERY = 500
 MAX_SITE_LIST = 4000

@@ -82,7 +82,7 @@ class Gathering:
             return []
         try:
             return (
-                await self._context.search.search(replace(self._query, news=True), PAGE_SIZE, self.seconds(0.4))
+                await self._context.search.search(replace(self._query, kind="news"), PAGE_SIZE, self.seconds(0.4))
             ).hits
         except RemoteError as error:
             self.news_failure = f"The news search failed ({error.who} {error.cause}), so these are web results."

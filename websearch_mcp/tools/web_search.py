@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from websearch_mcp.document.markdown import bare_url, escape, link
 from websearch_mcp.domains import ANYWHERE
-from websearch_mcp.filters import WORLD, Kind, read_kind
+from websearch_mcp.filters import WORLD, SearchKind, read_kind
 from websearch_mcp.search.query import Hit, Query
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import WEB_TEXT, clip, quoted, today
@@ -34,7 +34,7 @@ HOW_TO_SHOW = "Each numbered link is an image: to show it, write ! before the li
 
 class Arguments(ToolArguments):
     query: Words = Field(description="Search words")
-    kind: Annotated[Kind, BeforeValidator(read_kind)] = Field("web", description="web, news or images")
+    kind: Annotated[SearchKind, BeforeValidator(read_kind)] = Field("web", description="web, news or images")
     site: SiteList = Field(ANYWHERE, description="Only these domains, comma-separated; -domain excludes")
     max_results: Annotated[int, between(1, 1000)] = Field(5, description="How many")
     all_results: Flag = Field(False, description="As many as allowed")
@@ -90,10 +90,7 @@ class Results:
 
 async def run(arguments: Arguments, context: Context) -> Results:
     kind = arguments.kind
-    media = kind if kind == "images" or kind == "videos" else None
-    query = Query(
-        arguments.query, arguments.region, arguments.safesearch, arguments.timelimit, sites=arguments.site, media=media
-    )
+    query = Query(arguments.query, arguments.region, arguments.safesearch, arguments.timelimit, arguments.site, kind)
     cap = context.settings.max_num_results
     count = cap if arguments.all_results else min(arguments.max_results, cap)
     # The chain knows better than the toolbox why time ran out, so it has to finish first.
