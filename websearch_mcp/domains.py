@@ -1,4 +1,4 @@
-"""Reads domains as people write them, and matches addresses against them."""
+"""Reads domains as people write them, matches addresses against them, and takes tracking out of addresses."""
 
 import re
 from collections.abc import Iterable
@@ -11,6 +11,11 @@ MAX_SITES = 50
 ENTRY = re.compile(r"""[^\s,;|"'\[\]()]+""")
 NO_DOMAIN = {"or", "and", "all", "any", "*", "null", "none"}
 TOP_LEVEL = re.compile(r"[a-z]{2}|com|edu|gov|int|mil|net|org")
+TRACKING = re.compile(
+    r"(utm_\w+|srsltid|gclid|gclsrc|dclid|[gw]braid|gad_source|gad_campaignid|fbclid|igshid|msclkid|msockid|yclid"
+    r"|twclid|ttclid|mc_[ce]id|mkt_tok|_hsenc|_hsmi|_ga|_gl)(=|$)",
+    re.IGNORECASE,
+)
 
 
 def ascii_host(host: str) -> str:
@@ -34,6 +39,14 @@ def is_within(url: str, domains: Iterable[str]) -> bool:
     """Whether an address is on one of these domains, or on a subdomain of one."""
     host = ascii_host(unquote(urlsplit(url).hostname or ""))
     return any(host == domain or host.endswith(f".{domain}") for domain in domains)
+
+
+def without_tracking(url: str) -> str:
+    """Remove the parameters that only track a visitor. The rest of the address stays as it is, byte for byte."""
+    address, hash_sign, fragment = url.partition("#")
+    path, question_mark, query = address.partition("?")
+    kept = [parameter for parameter in query.split("&") if not TRACKING.match(parameter)]
+    return path + (question_mark if kept else "") + "&".join(kept) + hash_sign + fragment
 
 
 @dataclass(frozen=True)

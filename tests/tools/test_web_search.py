@@ -40,6 +40,22 @@ def test_adverts_wrappers_duplicates_and_odd_schemes_are_dropped(server, web):
     assert "[Vec<T> & co](https://a.test/?q=C%2B%2B)" in server.text("web_search", query="x")
 
 
+@pytest.mark.parametrize(
+    ("found", "shown"),
+    [
+        ("?srsltid=AfmB", ""),
+        ("?utm_source=a&q=C%2B%2B+x&UTM_Medium&gclid=1&&r=#utm_x=1", "?q=C%2B%2B+x&&r=#utm_x=1"),
+        ("?fbclid=1#top", "#top"),
+        ("?", "?"),
+        ("?my_gclid=1&gclids=2&next=/a?utm_source=b", "?my_gclid=1&gclids=2&next=/a?utm_source=b"),
+        ("#/route?utm_source=a", "#/route?utm_source=a"),
+    ],
+)
+def test_tracking_parameters_are_removed_and_nothing_else_changes(server, web, found, shown):
+    web.add(DUCKDUCKGO, duckduckgo([Hit("A", f"https://a.test/A%2fb{found}")]))
+    assert server.data("web_search", query="x")["results"][0]["url"] == f"https://a.test/A%2fb{shown}"
+
+
 def test_nothing_from_a_hit_can_break_out_of_its_link(server, web):
     web.add(
         DUCKDUCKGO, duckduckgo([Hit("a](https://evil.test) [b\\", "https://a.test/x) y", "![i](https://evil.test)")])

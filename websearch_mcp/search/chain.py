@@ -58,7 +58,7 @@ class ResultPage:
     batch: Batch
 
     def size(self) -> int:
-        texts = [f"{hit.title}{hit.url}{hit.snippet}{hit.image}{hit.thumbnail}" for hit in self.batch.hits]
+        texts = [f"{hit.title}{hit.url}{hit.snippet}{hit.image}{hit.thumbnail}{hit.excerpt}" for hit in self.batch.hits]
         texts.append(str(self.batch.next_form))
         return 3000 + sum(400 + len(text.encode()) for text in texts)
 

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date as Date
 from html import unescape
 from urllib.parse import unquote, urlsplit
 
-from websearch_mcp.domains import ANYWHERE, Sites
+from websearch_mcp.domains import ANYWHERE, Sites, without_tracking
 from websearch_mcp.filters import WORLD, SafeSearch, SearchKind, TimeLimit
-from websearch_mcp.text import INVISIBLE, clip, iso_day, one_line
+from websearch_mcp.text import INVISIBLE, clip, iso_day, one_line, visible
 
 MAX_HIT_URL = 2000
 MAX_ENGINE_QUERY = 2000
-TRACKING = re.compile(r"(utm_\w+|gclid|fbclid|msclkid|srsltid)=")
+MAX_EXCERPT = 3000
 OPERATORS = {"AND", "OR", "NOT", "NEAR"}
 HIGHLIGHT = re.compile(r"</?(?:b|span)(?: [^<>]*)?>")
 
@@ -64,8 +64,8 @@ def site_operators(sites: Sites) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Hit:
-    """A result. In an image search, `url` is the page that shows `image`."""
+class Result:
+    """What a list of results shows. In an image search, `url` is the page that shows `image`."""
 
     title: str
     url: str
@@ -76,6 +76,16 @@ class Hit:
     image: str | None = None
     width: int | None = None
     height: int | None = None
+
+
+@dataclass(frozen=True)
+class Hit(Result):
+    """A result, with the provider's longer `excerpt` of the page if it sent one. That is raw text, in lines."""
+
+    excerpt: str = ""
+
+    def without_excerpt(self) -> Result:
+        return Result(*(getattr(self, field.name) for field in fields(Result)))
 
 
 def web_address(url: str | None) -> str | None:
@@ -97,6 +107,7 @@ def make_hit(
     date: str | None = None,
     source: str | None = None,
     thumbnail: str | None = None,
+    excerpt: str | None = None,
 ) -> Hit | None:
     """Build a hit from an engine's raw fields. Return None if its address is not http or https."""
     url = web_address(url)
@@ -105,11 +116,12 @@ def make_hit(
     title = one_line(title or "") or one_line(urlsplit(url).hostname or "")
     return Hit(
         title=clip(title, 120),
-        url=url,
+        url=without_tracking(url),
         snippet=clip(one_line(snippet or ""), 600),
         date=iso_day(date),
         source=clip(one_line(source or ""), 40) or None,
         thumbnail=web_address(thumbnail),
+        excerpt=clip(visible(excerpt or "").strip(), MAX_EXCERPT),
     )
 
 
@@ -130,9 +142,8 @@ def distinct(hits: Iterable[Hit | None]) -> list[Hit]:
     """Keep the first hit for each page or image, however its address is spelt."""
     found: dict[tuple[str, ...], Hit] = {}
     for hit in filter(None, hits):
-        parts = urlsplit(hit.image or hit.url)
+        parts = urlsplit(without_tracking(hit.image or hit.url))
         host = parts.netloc.lower().removeprefix("www.")
         path = unquote(parts.path).rstrip("/")
-        parameters = [pair for pair in parts.query.split("&") if pair and not TRACKING.match(pair)]
-        found.setdefault((host, path, *parameters), hit)
+        found.setdefault((host, path, *filter(None, parts.query.split("&"))), hit)
     return list(found.values())

@@ -84,7 +84,9 @@ class Tavily(Provider):
             reply = await self._api.call(LABEL, URL, Reply, body=body, headers=headers, timeout=timeout)
         except StatusError as error:
             raise explain(error) from None
-        return Batch(distinct(make_hit(row.title, row.url, row.content, row.date) for row in reply.results))
+        return Batch(
+            distinct(make_hit(row.title, row.url, row.content, row.date, excerpt=row.content) for row in reply.results)
+        )
 
     def ignores(self, query: Query) -> list[str]:
         filters = {

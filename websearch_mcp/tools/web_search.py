@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from websearch_mcp.document.markdown import bare_url, escape, link
 from websearch_mcp.domains import ANYWHERE
 from websearch_mcp.filters import WORLD, SearchKind, read_kind
-from websearch_mcp.search.query import Hit, Query
+from websearch_mcp.search.query import Query, Result
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import WEB_TEXT, clip, quoted, today
 from websearch_mcp.tools.arguments import (
@@ -52,7 +52,7 @@ def defaults(settings: Settings) -> dict[str, object]:
 
 
 @lru_cache(maxsize=256)  # Escaping is most of what a cached search costs.
-def render_hit(number: int, hit: Hit, length: int = HIT_LENGTH) -> str:
+def render_hit(number: int, hit: Result, length: int = HIT_LENGTH) -> str:
     if hit.image:
         size = f" ({hit.width}x{hit.height})" if hit.width and hit.height else ""
         return f"{number}. {link(hit.title, hit.image)}{size}\n   From {bare_url(hit.url)}"
@@ -66,7 +66,7 @@ def render_hit(number: int, hit: Hit, length: int = HIT_LENGTH) -> str:
 @dataclass(frozen=True)
 class Results:
     query: str
-    results: list[Hit]
+    results: list[Result]
     provider: str
     cached: bool
     notes: list[str]
@@ -100,7 +100,8 @@ async def run(arguments: Arguments, context: Context) -> Results:
 
     capped = arguments.max_results > cap and not arguments.all_results
     notes = [*answer.notes, f"This server gives at most {cap} results."] if capped else answer.notes
-    return Results(arguments.query, answer.hits, answer.provider, answer.cached, notes)
+    results = [hit.without_excerpt() for hit in answer.hits]
+    return Results(arguments.query, results, answer.provider, answer.cached, notes)
 
 
 TOOL = Tool(

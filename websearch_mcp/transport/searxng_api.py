@@ -10,7 +10,7 @@ from starlette.routing import Route
 
 from websearch_mcp.errors import BadArguments, RemoteError, ToolError
 from websearch_mcp.filters import region_for_language
-from websearch_mcp.search.query import Hit
+from websearch_mcp.search.query import Result
 from websearch_mcp.text import quoted
 from websearch_mcp.tools.toolbox import Toolbox
 from websearch_mcp.tools.web_search import Results
@@ -80,7 +80,7 @@ def build_arguments(params: Mapping[str, str], page: int) -> dict[str, object]:
     }
 
 
-def describe_hit(hit: Hit, position: int, engine: str) -> dict[str, object]:
+def describe_hit(hit: Result, position: int, engine: str) -> dict[str, object]:
     result: dict[str, object] = {
         "url": hit.url,
         "title": hit.title,
