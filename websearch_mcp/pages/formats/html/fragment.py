@@ -11,12 +11,12 @@ from websearch_mcp.pages.page import Link
 
 
 class Fragment:
-    """Its blocks keep only the addresses that are worth their length, while `links` lists them all."""
+    """Without `keeps_addresses`, its blocks have only the addresses that are worth their length. `links` has all."""
 
-    def __init__(self, url: str, source: str) -> None:
+    def __init__(self, url: str, source: str, keeps_addresses: bool = False) -> None:
         transcript = write_down(LexborHTMLParser(source))
         self._shown = [block for block in transcript.blocks if not block.hidden]
-        self._links = Links(url, "", self._shown)
+        self._links = Links(url, "", self._shown, keeps_addresses)
         marks = Marks(transcript, [not block.hidden for block in transcript.blocks], None)
         self.blocks = [block for section in find_sections(marks, self._links, None) for block in section.blocks]
 

@@ -54,7 +54,8 @@ def named_links(block: TextBlock) -> list[tuple[str, str]]:
 
 
 class Links:
-    def __init__(self, url: str, base: str, main: list[TextBlock]) -> None:
+    def __init__(self, url: str, base: str, main: list[TextBlock], keeps_addresses: bool = False) -> None:
+        self._keeps_addresses = keeps_addresses
         self._url = self._base = url
         with suppress(ValueError):
             self._base = urljoin(url, base)
@@ -117,6 +118,8 @@ class Links:
 
     def _address(self, block: TextBlock, label: str, href: str) -> str | None:
         """Return the address to write for a link, if it is to have one. Each address is written once."""
+        if self._keeps_addresses:
+            return self.resolve(href)
         is_possible = len(label) > 1 and (self._allowance > 20 or self._labels[label] < 3)
         target = self.resolve(href) if is_possible else None
         if not target or target in self._written or len(target) > LONGEST_ADDRESS:
