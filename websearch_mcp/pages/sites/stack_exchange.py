@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from html import unescape
 from typing import NamedTuple
@@ -9,11 +10,11 @@ from urllib.parse import SplitResult, urlencode
 
 from pydantic import BaseModel, Field
 
+from websearch_mcp.document.blocks import Block, Heading, Section
 from websearch_mcp.errors import Blocked, RemoteError
 from websearch_mcp.pages.page import Page, dated
 from websearch_mcp.pages.visit import Visit
-from websearch_mcp.passages import Section
-from websearch_mcp.text import counted, inert, one_line
+from websearch_mcp.text import counted, one_line
 
 SERVICE = "Stack Exchange's API"
 HOST = re.compile(
@@ -70,28 +71,30 @@ def match(address: SplitResult) -> Key | None:
 
 
 def day_of(timestamp: int | None) -> date | None:
+    """Return the day in UTC, which is the one that the site shows to everyone."""
     return datetime.fromtimestamp(timestamp, UTC).date() if timestamp else None
 
 
-def write_post(url: str, label: str, post: Post) -> str:
-    from websearch_mcp.pages.formats.html.writer import write_fragment
+def read_post(url: str, label: str, post: Post) -> list[Block]:
+    from websearch_mcp.pages.formats.html.fragment import read_fragment
 
-    author = inert(one_line(unescape(post.owner.display_name)))
+    author = one_line(unescape(post.owner.display_name))
     facts = [f"score {post.score}", *["accepted"] * post.is_accepted, str(day_of(post.creation_date) or "")]
+    heading = Heading(f"{label} by {author} ({', '.join(filter(None, facts))})", 2)
+    body = read_fragment(url, post.body)
     # A post's own headings go below the one that names it.
-    body = re.sub(r"(</?h)([1-3])\b", lambda tag: f"{tag[1]}{int(tag[2]) + 2}", post.body)
-    return f"## {label} by {author} ({', '.join(filter(None, facts))})\n\n{write_fragment(url, body)}"
+    return [heading, *(replace(each, level=each.level + 2) if isinstance(each, Heading) else each for each in body)]
 
 
 def parse(url: str, question: Post, answers: list[Post], linked: str | None) -> Page:
-    """Write the question, then the linked answer, the accepted one, and the others by score."""
+    """Give the question, then the linked answer, the accepted one, and the others by score."""
     answers = sorted(answers, key=lambda post: (str(post.answer_id) != linked, not post.is_accepted, -post.score))
-    posts = [write_post(url, "Question", question), *(write_post(url, "Answer", answer) for answer in answers)]
+    posts = [read_post(url, "Question", question), *(read_post(url, "Answer", answer) for answer in answers)]
     total = max(question.answer_count, len(answers))
     count = counted(total, "answer") + (f", of which {len(answers)} are here" if total > len(answers) else "")
-    note = f"It has {count}. Posts are under {inert(one_line(question.content_license))[:20]}."
+    note = f"It has {count}. Posts are under {one_line(question.content_license)[:20]}."
     when = dated(day_of(question.creation_date), day_of(question.last_edit_date))
-    return Page(url, unescape(question.title), when, [Section("\n\n".join(posts))], note)
+    return Page(url, unescape(question.title), when, [Section([block for post in posts for block in post])], note)
 
 
 async def ask(visit: Visit, site: str, path: str, **more: str) -> list[Post]:
