@@ -180,6 +180,13 @@ def test_a_hacker_news_thread_keeps_its_nesting(server):
     ]
 
 
+def test_code_in_a_comment_keeps_its_lines_and_its_place(read, web):
+    comment = {"author": "bob", "text": "Try:<pre><code>if a &lt; b:\n  go()</code></pre><p>It works."}
+    web.add(sites.ALGOLIA, as_json({"id": 1, "children": [comment]}))
+    content = read("", "https://news.ycombinator.com/item?id=1")
+    assert content.endswith("- bob: Try:\n\n```\nif a < b:\n  go()\n```\n\n  It works.")
+
+
 def test_reddit_is_refused_in_a_sentence_also_after_a_redirect(server, web):
     thread = web.add("https://old.reddit.com/r/tides/comments/1/", "<p>A post with no comments.</p>")
     for url in (thread, web.add("https://site.test/", redirect(thread))):

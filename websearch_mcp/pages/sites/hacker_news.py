@@ -5,12 +5,13 @@ import re
 from typing import Any
 from urllib.parse import SplitResult, parse_qs
 
+from websearch_mcp.document.blocks import Block, Heading, Item, Paragraph, Section
+from websearch_mcp.document.inline import join
 from websearch_mcp.errors import Unreadable
 from websearch_mcp.pages.page import Page, dated
 from websearch_mcp.pages.visit import Visit
-from websearch_mcp.passages import Section
 from websearch_mcp.runtime.json_client import NOT_UNDERSTOOD
-from websearch_mcp.text import bare_url, counted, inert, iso_day, one_line
+from websearch_mcp.text import counted, iso_day, one_line
 
 SERVICE = "Hacker News's search API"
 MAX_INDENT = 6
@@ -24,46 +25,60 @@ def match(address: SplitResult) -> str | None:
 
 
 def author_of(item: dict[str, Any]) -> str:
-    return inert(one_line(item.get("author") or "[deleted]"))
+    return one_line(item.get("author") or "[deleted]")
 
 
-def write_comments(url: str, story: dict[str, Any]) -> list[str]:
-    """Write each comment as an item of a nested list. Past the deepest indent, a comment names whom it answers."""
-    from websearch_mcp.pages.formats.html.writer import write_fragment
+def read_text(url: str, item: dict[str, Any]) -> list[Block]:
+    from websearch_mcp.pages.formats.html.fragment import read_fragment
 
-    written = []
+    return read_fragment(url, item.get("text") or "")
+
+
+def as_item(who: str, blocks: list[Block], depth: int) -> list[Block]:
+    """Make a comment one item of a list. Its code stays a block, and the text after that goes on with the item."""
+    item = Item(f"{who}:", "-", ("-",) * depth)
+    found: list[Block] = [item]
+    for block in blocks:
+        if not isinstance(block, Paragraph | Heading):
+            found.append(block)
+        elif isinstance(last := found[-1], Item):
+            last.text = join([last.text, block.text], " " if block is blocks[0] else "\n")
+        else:
+            found.append(Item(block.text, "", (*item.parents, "-")))
+    return found
+
+
+def read_comments(url: str, story: dict[str, Any]) -> list[list[Block]]:
+    """Return each comment's blocks, as a nested list. Past the deepest indent, a comment names whom it answers."""
+    comments = []
     pending = [(child, story, 0) for child in reversed(story.get("children") or [])]
     while pending:
         item, parent, depth = pending.pop()
         replies = item.get("children") or []
         pending += [(child, item, depth + 1) for child in reversed(replies)]
-        text = write_fragment(url, item.get("text") or "")
-        if text or replies:
-            indent = "  " * min(depth, MAX_INDENT)
+        if (blocks := read_text(url, item)) or replies:
             who = author_of(item) + (f", to {author_of(parent)}" if depth > MAX_INDENT else "")
-            lines = ("\n" + text if text.startswith("```") else text).replace("\n\n", "\n").split("\n")
-            written.append(f"{indent}- {who}: " + f"\n{indent}  ".join(lines))
-    return written
+            comments.append(as_item(who, blocks, min(depth, MAX_INDENT)))
+    return comments
 
 
 def parse(url: str, body: bytes) -> Page:
-    from websearch_mcp.pages.formats.html.writer import write_fragment
-
     try:
         story = json.loads(body)
         if "id" not in story:
             raise Unreadable(SERVICE, NOT_UNDERSTOOD)
-        comments = write_comments(url, story)
+        comments = read_comments(url, story)
         points = [counted(story["points"], "point")] if story.get("points") is not None else []
         about = ", ".join([f"By {author_of(story)}", *points, counted(len(comments), "comment")]) + "."
-        link = f"Link: {bare_url(story['url'])}" if story.get("url") else ""
-        blocks = [about, link, write_fragment(url, story.get("text") or "")]
+        link = [Paragraph(f"Link: {one_line(story['url'])}")] if story.get("url") else []
+        blocks = [Paragraph(about), *link, *read_text(url, story)]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Unreadable(SERVICE, NOT_UNDERSTOOD) from None
-    blocks += ["## Comments", "\n".join(comments)] if comments else []
+    if comments:
+        blocks += [Heading("Comments", 2), *(block for comment in comments for block in comment)]
     title = story.get("title") or f"A comment by {author_of(story)}"
     note = "Comments are not in the site's ranked order." if comments else ""
-    return Page(url, title, dated(iso_day(story.get("created_at"))), [Section("\n\n".join(filter(None, blocks)))], note)
+    return Page(url, title, dated(iso_day(story.get("created_at"))), [Section(blocks)], note)
 
 
 async def read(url: str, number: str, visit: Visit) -> Page:
