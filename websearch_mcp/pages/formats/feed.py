@@ -3,6 +3,7 @@
 import io
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from html import escape
 from typing import Any
@@ -11,11 +12,12 @@ from urllib.parse import urljoin
 import feedparser
 from selectolax.lexbor import LexborHTMLParser
 
+from websearch_mcp.document.blocks import Block, Heading, Paragraph, Section, texts_of
+from websearch_mcp.document.inline import cut, join, marked, without_links
 from websearch_mcp.errors import Unreadable
-from websearch_mcp.pages.formats.html.writer import write_fragment
+from websearch_mcp.pages.formats.html.fragment import read_fragment
 from websearch_mcp.pages.page import Download, Page, dated, site
-from websearch_mcp.passages import Section
-from websearch_mcp.text import clip, inert, link, one_line, without_links
+from websearch_mcp.text import clip, one_line
 
 LONGEST_SUMMARY = 400
 MAX_ITEMS = 2000
@@ -47,20 +49,25 @@ def find_address(url: str, item: Any, relation: str) -> str:
     return ""
 
 
-def write_item(url: str, item: Any) -> list[Section]:
-    """Write an item with its summary. A longer text follows as a section that only a query finds."""
+def read_item(url: str, item: Any) -> list[Section]:
+    """Return an item with its summary. A longer text follows as a section that only a query finds."""
     title = clip(as_line(item.get("title_detail")), 200) or "Untitled"
     permalink = item["link"] if item.get("link", "").startswith(WEB) else ""  # An RSS item's guid may be its link.
     address = find_address(url, item, "alternate") or permalink or find_address(url, item, "enclosure")
-    heading = f"## {link(title, address) if address else inert(title)}"
-    about = inert(", ".join(filter(None, [str(day_of(item) or ""), one_line(item.get("author", ""))])))
+    about = ", ".join(filter(None, [str(day_of(item) or ""), one_line(item.get("author", ""))]))
     details = [item.get("summary_detail"), *item.get("content", [])]
-    texts = [text for detail in details if (text := write_fragment(url, as_html(detail)))]
-    line = one_line(without_links(texts[0])) if texts else ""
-    summary = inert(clip(line, LONGEST_SUMMARY)).lstrip("#`~| ")
-    shown = Section("\n".join(filter(None, [heading, about, summary])))
-    has_more = len(texts) > 1 or len(line) > LONGEST_SUMMARY
-    return [shown, Section(texts[-1], False, (f"## {inert(title)}",))] if has_more else [shown]
+    texts = [blocks for detail in details if (blocks := read_fragment(url, as_html(detail)))]
+    summary = without_links(join((text for block in texts[0] for text in texts_of(block)), " ")) if texts else ""
+    is_long = len(summary) > LONGEST_SUMMARY
+    if is_long:
+        summary = join([cut(summary, 0, len(clip(summary, LONGEST_SUMMARY)) - 1), "…"])
+    shown: list[Block] = [Heading(marked(title, address), 2)]
+    if about or summary:
+        shown.append(Paragraph(join(filter(None, [about, summary]), "\n")))
+    if len(texts) < 2 and not is_long:
+        return [Section(shown)]
+    whole = [replace(each, level=each.level + 2) if isinstance(each, Heading) else each for each in texts[-1]]
+    return [Section(shown), Section(whole, "aside", (Heading(title, 2),))]
 
 
 def first_items(body: bytes) -> tuple[bytes, str]:
@@ -81,6 +88,6 @@ def read(download: Download) -> Page:
     )
     if not feed.entries:
         raise Unreadable(site(download.url), "sent a feed with no items", "try another source")
-    sections = [section for item in feed.entries for section in write_item(download.url, item)]
+    sections = [section for item in feed.entries for section in read_item(download.url, item)]
     newest = max(filter(None, map(day_of, feed.entries)), default=None)
     return Page(download.url, as_line(feed.feed.get("title_detail")), dated(None, newest), sections, note)
