@@ -24,6 +24,7 @@ HTML_START = re.compile(BOM + rb"(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html
 HTML_TAG = re.compile(rb"<(!doctype html|html|body)\b", re.IGNORECASE)
 FEED_START = re.compile(BOM + rb"(<[?!][^>]*>\s*)*<(rss\b|feed\b|rdf:RDF[^>]*purl\.org/rss)")
 LFS_POINTER = re.compile(BOM + rb"version https://git-lfs\S+\s+(ext-\S+ \S+\s+)*oid \S+\s+size \d+\s*")
+MARKDOWN_NAME = re.compile(r"(\.(mdx?|markdown|mdown|mkd)|/readme|/llms[\w-]*\.txt)$", re.IGNORECASE)
 VAGUE_SUFFIXES = {"", ".txt", ".dat", ".xls", ".php", ".aspx"}  # CSV is served under any of these.
 SEPARATORS = ",;\t|"
 
@@ -82,6 +83,11 @@ def is_html(sample: Sample) -> bool:
     return bool(HTML_TAG.search(sample.head)) and not BINARY.search(sample.head)
 
 
+def is_markdown(sample: Sample) -> bool:
+    is_named = MARKDOWN_NAME.search(urlsplit(sample.url).path) and is_text(sample)
+    return sample.media.endswith("markdown") or bool(is_named)
+
+
 def is_csv(sample: Sample) -> bool:
     if sample.media.endswith(("csv", "separated-values")) or sample.suffix in (".csv", ".tsv"):
         return True
@@ -111,6 +117,7 @@ FORMATS = [
     Format(is_document, 30, "document"),
     Format(is_feed, 10, "feed"),
     HTML,
+    Format(is_markdown, 10, "markdown"),
     Format(is_csv, 10, "csv"),
     Format(is_text, 10, "plain"),
 ]
