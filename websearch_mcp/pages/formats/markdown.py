@@ -15,7 +15,7 @@ from websearch_mcp.pages.formats.plain import read_text, split_paragraphs
 from websearch_mcp.pages.page import Download, Page, site
 
 # Parsing takes time for each line and each sign that may be markup, so only this many of them are parsed.
-MAX_SIGNS = 150_000
+MAX_SIGNS = 100_000
 PARSED = re.compile(rf"(?:[^\n|*_`~<&\\\[\]!$#>:+=-]*+.){{{MAX_SIGNS}}}+", re.DOTALL)
 TOO_LONG = "This file is very long, so its later part is plain text, with no sections or links."
 FRONT_MATTER = re.compile(
@@ -46,12 +46,14 @@ def render(text: str) -> str:
     parser.inline.ruler.push("formula", keep_formula)
     tokens = parser.parse(text)
     closed = set(re.findall(r"</([\w-]+)", text.lower()))
+
+    def keep_placeholder(tag: re.Match[str]) -> str:
+        """Escape a tag that is never closed, as in "run <file>" or "Vec<T>"."""
+        return tag[0] if tag[1].lower() in closed else escape(tag[0])
+
     for token in (each for block in tokens for each in [block, *(block.children or ())]):
         if token.type in ("html_block", "html_inline"):
-            # A tag that is never closed is a placeholder or a type, as in "run <file>" or "Vec<T>".
-            token.content = BARE_TAG.sub(
-                lambda tag: tag[0] if tag[1].lower() in closed else escape(tag[0]), token.content
-            )
+            token.content = BARE_TAG.sub(keep_placeholder, token.content)
         elif token.tag in ("em", "strong") and token.markup != "**":
             token.type, token.content = "text", token.markup  # Without them, 2*3*4 and __init__ would change.
     html: str = parser.renderer.render(tokens, parser.options, {})
@@ -75,7 +77,7 @@ def read_markdown(url: str, text: str) -> Fragment:
         # Links are written for the file's page, where "/" is the top of the repository.
         root = f"https://github.com/{file[1]}/blob/{file[2]}"
         url, html = root + file[3], re.sub(r'(?<= href=")(?=/[^/])', lambda _: escape(root), html)
-    return Fragment(url, html)
+    return Fragment(url, html, keeps_addresses=True)
 
 
 def read(download: Download) -> Page:
