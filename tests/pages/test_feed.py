@@ -49,3 +49,22 @@ def test_a_very_long_feed_gives_its_first_items_and_says_so(server, web):
 def test_the_rest_of_a_long_item_is_found_by_a_query(server, read):
     assert "Zebras" not in read(Reply(ATOM.replace("It rose.", "It rose. " * 60 + "Zebras came."), type="text/xml"))
     assert "Zebras came." in server.text("fetch_page", url=URL, query="zebras")
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        "<pubDate>Tue, 05 Mar 2024 22:30:00 -0800</pubDate>",
+        "<pubDate>5 March 24 21:00 EST</pubDate>",
+        "<pubDate>Tue Mar 05 23:10:00 -0500 2024</pubDate>",
+        "<pubDate>Tue, 05 Mar 2024 00:10:00 +05:30</pubDate>",
+        "<updated>2024-03-05T00:15:00.5+13:00</updated>",
+        "<dc:date>2024-03-05T23:00-03:00</dc:date>",
+        "<pubDate>Tue, 05 Mar 2024</pubDate>",
+        "<pubDate>soon</pubDate><updated>20240305</updated>",
+    ],
+)
+def test_an_item_has_the_day_that_it_states_in_any_time_zone(server, web, stated):
+    feed = f'<rss xmlns:dc="http://purl.org/dc/elements/1.1/"><channel><item>{stated}</item></channel></rss>'
+    data = server.data("fetch_page", url=web.add(URL, Reply(feed, type="text/xml")))
+    assert (data["date"], data["content"]) == ("2024-03-05", "## Untitled\n\n2024-03-05")

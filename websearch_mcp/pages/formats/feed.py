@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from email.utils import parsedate_to_datetime
 from html import escape
 from typing import Any
 from urllib.parse import urljoin
@@ -17,7 +18,7 @@ from websearch_mcp.document.inline import cut, join, marked, without_links
 from websearch_mcp.errors import Unreadable
 from websearch_mcp.pages.formats.html.fragment import read_fragment
 from websearch_mcp.pages.page import Download, Page, dated, site
-from websearch_mcp.text import clip, one_line
+from websearch_mcp.text import clip, iso_day, one_line
 
 LONGEST_SUMMARY = 400
 MAX_ITEMS = 2000
@@ -35,8 +36,13 @@ def as_line(detail: Any) -> str:
 
 
 def day_of(item: Any) -> date | None:
-    parts = next((item[name] for name in ("published_parsed", "updated_parsed") if item.get(name)), None)
-    return date(*parts[:3]) if parts else None
+    """Return the day that an item states. feedparser's is the day in UTC, so it serves only for unusual forms."""
+    name = next((name for name in ("published", "updated") if item.get(f"{name}_parsed")), None)
+    if not name:
+        return None
+    with suppress(ValueError, OverflowError):
+        return iso_day(item[name]) or parsedate_to_datetime(item[name]).date()
+    return date(*item[f"{name}_parsed"][:3])
 
 
 def find_address(url: str, item: Any, relation: str) -> str:
