@@ -32,9 +32,29 @@ def test_a_feed_s_item_without_a_link_gets_only_an_address_that_it_states(read, 
     assert read(Reply(f"<rss><channel><item><title>Ep 2</title>{inside}</item></channel></rss>")) == heading
 
 
-def test_an_old_feed_may_open_with_a_doctype(read):
-    feed = RSS.replace("<rss", '<!DOCTYPE rss SYSTEM "https://site.test/rss-0.91.dtd"><rss')
-    assert read(Reply(feed, type="text/xml")).startswith("## [Toll & tide]")
+@pytest.mark.parametrize("media", ["text/xml", "text/html"])
+@pytest.mark.parametrize(
+    "prolog",
+    [
+        '<!DOCTYPE rss SYSTEM "https://site.test/rss-0.91.dtd">',
+        '<!DOCTYPE rss [\n<!ENTITY sea "Baltic">\n]>',
+        "<!-- Not <html>: <b>copy</b> it -> a reader -->\n<!-- 2 > 1 -->",
+        '<?xml-stylesheet href="a.xsl" title="a > b"?>',
+        f"<!-- {'The terms, at length. ' * 500} -->",
+    ],
+    ids=["doctype", "entities", "comments", "style", "long"],
+)
+def test_a_feed_is_recognised_after_any_prolog(read, prolog, media):
+    assert read(Reply(RSS.replace("<rss", f"{prolog}<rss"), type=media)).startswith("## [Toll & tide]")
+
+
+def test_a_feed_may_be_in_utf_16(read):
+    assert read(Reply(RSS.encode("utf-16"), type="text/xml")).startswith("## [Toll & tide]")
+
+
+@pytest.mark.parametrize("text", ["<!-- <rss> --><notes>A</notes>", "<feed-rates>A</feed-rates>"])
+def test_other_xml_is_no_feed(read, text):
+    assert read(Reply(text, type="text/xml")) == f"```\n{text}\n```"
 
 
 def test_a_very_long_feed_gives_its_first_items_and_says_so(server, web):

@@ -22,7 +22,11 @@ BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 BOM = rb"(?:\xef\xbb\xbf)?\s*"
 HTML_START = re.compile(BOM + rb"(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html)\b", re.IGNORECASE | re.DOTALL)
 HTML_TAG = re.compile(rb"<(!doctype html|html|body)\b", re.IGNORECASE)
-FEED_START = re.compile(BOM + rb"(<[?!][^>]*>\s*)*<(rss\b|feed\b|rdf:RDF[^>]*purl\.org/rss)")
+# Comments, instructions such as a style sheet's, and a doctype with its own declarations.
+XML_PROLOG = rb"(?:<!--.*?-->|<\?.*?\?>|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>|\s)*+"
+FEED_ROOT = rb"<(?:(?:\w+:)?(?:rss|feed)[\s>]|rdf:RDF[^>]*purl\.org/rss)"
+FEED_START = re.compile(rb"[\xbb\xbf\xef\xfe\xff]*" + XML_PROLOG + FEED_ROOT, re.DOTALL | re.IGNORECASE)
+LONGEST_PROLOG = 200_000
 LFS_POINTER = re.compile(BOM + rb"version https://git-lfs\S+\s+(ext-\S+ \S+\s+)*oid \S+\s+size \d+\s*")
 MARKDOWN_NAME = re.compile(r"(\.(mdx?|markdown|mdown|mkd)|/readme|/llms[\w-]*\.txt)$", re.IGNORECASE)
 VAGUE_SUFFIXES = {"", ".txt", ".dat", ".xls", ".php", ".aspx"}  # CSV is served under any of these.
@@ -50,7 +54,9 @@ class Format:
     module: str  # It has a function `read`, and is imported only in a worker.
 
     def read(self, download: Download) -> Page | Redirect:
-        page: Page | Redirect = import_module(f"{__package__}.{self.module}").read(download)
+        # A feed's opening comments may be longer than the head by which this format was chosen.
+        module = "feed" if starts_feed(download.body[:LONGEST_PROLOG]) else self.module
+        page: Page | Redirect = import_module(f"{__package__}.{module}").read(download)
         return page
 
 
@@ -70,8 +76,12 @@ def is_document(sample: Sample) -> bool:
     return sample.head.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf"))  # Office before 2007, and RTF.
 
 
+def starts_feed(head: bytes) -> bool:
+    return bool(FEED_START.match(head.replace(b"\0", b"")))  # Without its zeros, UTF-16 markup is ASCII.
+
+
 def is_feed(sample: Sample) -> bool:
-    return bool(FEED_START.match(sample.head))
+    return starts_feed(sample.head)
 
 
 def is_html(sample: Sample) -> bool:
