@@ -27,6 +27,7 @@ XML_PROLOG = rb"(?:<!--.*?-->|<\?.*?\?>|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>|\s)*+"
 FEED_ROOT = rb"<(?:(?:\w+:)?(?:rss|feed)[\s>]|rdf:RDF[^>]*purl\.org/rss)"
 FEED_START = re.compile(rb"[\xbb\xbf\xef\xfe\xff]*" + XML_PROLOG + FEED_ROOT, re.DOTALL | re.IGNORECASE)
 LONGEST_PROLOG = 200_000
+JSON_START = re.compile(BOM + rb'(\[\s*)*\{\s*"[^"\n]*"\s*:|(\[\s*)+"[^"\n]*"\s*,')
 LFS_POINTER = re.compile(BOM + rb"version https://git-lfs\S+\s+(ext-\S+ \S+\s+)*oid \S+\s+size \d+\s*")
 MARKDOWN_NAME = re.compile(r"(\.(mdx?|markdown|mdown|mkd)|/readme|/llms[\w-]*\.txt)$", re.IGNORECASE)
 VAGUE_SUFFIXES = {"", ".txt", ".dat", ".xls", ".php", ".aspx"}  # CSV is served under any of these.
@@ -84,6 +85,11 @@ def is_feed(sample: Sample) -> bool:
     return starts_feed(sample.head)
 
 
+def is_json(sample: Sample) -> bool:
+    is_stated = "json" in sample.media or ("json" in sample.suffix and sample.media != "text/html")
+    return is_stated or bool(JSON_START.match(sample.head))
+
+
 def is_html(sample: Sample) -> bool:
     if sample.media in ("text/html", "application/xhtml+xml"):
         return True
@@ -101,7 +107,7 @@ def is_markdown(sample: Sample) -> bool:
 def is_csv(sample: Sample) -> bool:
     if sample.media.endswith(("csv", "separated-values")) or sample.suffix in (".csv", ".tsv"):
         return True
-    if not is_text(sample) or sample.suffix not in VAGUE_SUFFIXES or "json" in sample.media:
+    if not is_text(sample) or sample.suffix not in VAGUE_SUFFIXES:
         return False
     lines = [line for line in sample.head.decode("latin-1").splitlines()[:12] if line.strip()]
     lines = lines[:-1] if len(lines) > 3 else lines  # The last may be cut.
@@ -126,6 +132,7 @@ FORMATS = [
     Format(is_pdf, 30, "pdf.read"),
     Format(is_document, 30, "document"),
     Format(is_feed, 10, "feed"),
+    Format(is_json, 10, "plain"),
     HTML,
     Format(is_markdown, 10, "markdown"),
     Format(is_csv, 10, "csv"),
