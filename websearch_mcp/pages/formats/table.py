@@ -135,7 +135,7 @@ FORMATS = [
     Format(is_json, 10, "plain"),
     HTML,
     Format(is_markdown, 10, "markdown"),
-    Format(is_csv, 10, "csv"),
+    Format(is_csv, 30, "csv"),
     Format(is_text, 10, "plain"),
 ]
 
