@@ -87,7 +87,8 @@ def first_items(body: bytes) -> tuple[bytes, str]:
 
 def read(download: Download) -> Page:
     body, note = first_items(download.body)
-    headers = {"content-type": download.content_type}
+    # Under text/xml with no charset, feedparser would prefer ASCII to the encoding that the feed states.
+    headers = {"content-type": download.content_type if "charset" in download.content_type else "application/xml"}
     # Given a string or bytes, feedparser would take it for an address or a file name.
     feed = feedparser.parse(
         io.BytesIO(body), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
