@@ -12,6 +12,7 @@ from urllib.parse import urljoin
 
 import feedparser
 from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import read_bom
 
 from websearch_mcp.document.blocks import Block, Heading, Paragraph, Section, texts_of
 from websearch_mcp.document.inline import cut, join, marked, without_links
@@ -87,8 +88,8 @@ def first_items(body: bytes) -> tuple[bytes, str]:
 
 def read(download: Download) -> Page:
     body, note = first_items(download.body)
-    # Under text/xml with no charset, feedparser would prefer ASCII to the encoding that the feed states.
-    headers = {"content-type": download.content_type if "charset" in download.content_type else "application/xml"}
+    encoding, _ = read_bom(body)  # feedparser would prefer the type's default to a byte order mark.
+    headers = {"content-type": f"application/xml; charset={encoding}" if encoding else download.content_type}
     # Given a string or bytes, feedparser would take it for an address or a file name.
     feed = feedparser.parse(
         io.BytesIO(body), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
