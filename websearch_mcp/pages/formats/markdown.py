@@ -22,7 +22,7 @@ FRONT_MATTER = re.compile(
     r"""(---|\+\+\+) *\n((?:#.*\n)*["']?[\w.-]+["']? *[:=](?:.*\n){1,500}?)(?:\1|\.\.\.) *(?:\n|$)"""
 )
 FORMULA = re.compile(r"\$\$[^$`]{1,2000}\$\$|\$(?!\s)[^$`\n]{1,500}(?<![\s\\])\$(?!\w)")
-BARE_TAG = re.compile(r"<(?!(?:br|hr|wbr|p|li|t[dhr]|d[dt]|details|center|div)>)([a-z][\w-]*)>", re.IGNORECASE)
+BARE_TAG = re.compile(r"<(?!(?i:[bh]r|wbr|p|li|t[dhr]|d[dt]|details|center|div|input)[ >])([a-zA-Z][\w-]*+)[\w -]*>")
 STATED_ID = re.compile(r" *\{ ?#([\w-]+) ?\}$")
 ON_GITHUB = re.compile(
     r"https://(?:raw\.githubusercontent\.com|media\.githubusercontent\.com/media)"
