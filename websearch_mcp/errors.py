@@ -108,3 +108,10 @@ class Blocked(RemoteError):
 
 class Inconclusive(RemoteError):
     """An engine gave nothing, and we cannot tell a block from an empty search."""
+
+
+class QueueFull(RemoteError):
+    """A provider was not given a fair try, because of our own limit on the rate of requests to it."""
+
+    def __init__(self, who: str) -> None:
+        super().__init__(who, "has too many searches waiting", "try again in a few seconds")

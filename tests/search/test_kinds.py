@@ -1,6 +1,5 @@
 """News, images and videos."""
 
-import asyncio
 import gc
 import json
 import threading
@@ -15,11 +14,8 @@ from tests import engines
 from tests.engines import BLOCKED, BRAVE, DUCKDUCKGO, IMAGES, NEWS, SEARXNG, VIDEOS, add_feed, image, results
 from tests.harness import wait_until
 from tests.web import STALL, Reply, as_json, trickle
-from websearch_mcp.errors import Blocked, RemoteError
+from websearch_mcp.errors import RemoteError
 from websearch_mcp.search import duckduckgo_feeds as feeds
-from websearch_mcp.search.query import Query
-from websearch_mcp.settings import Settings
-from websearch_mcp.tools.toolbox import Toolbox
 from websearch_mcp.tools.web_search import render_hit
 
 OLD = {"title": "Old", "url": "https://www.old.test/", "date": 1_600_000_000}
@@ -86,13 +82,6 @@ def test_no_news_is_an_answer(server, web):
     add_feed(web, NEWS, results())
     assert "has no results" in server.text("web_search", query="x", kind="news")
     assert not web.asked(DUCKDUCKGO)
-
-
-def test_a_tool_can_ask_for_news_without_the_fallback(web):
-    add_feed(web, NEWS, Reply("", 403))
-    web.add(DUCKDUCKGO, engines.duckduckgo())
-    with pytest.raises(Blocked):
-        asyncio.run(Toolbox(Settings()).context.search.search(Query("x", kind="news"), 5, 20))
 
 
 def test_a_block_on_web_search_covers_images(serve, web):

@@ -3,8 +3,6 @@ import pytest
 from tests import engines
 from tests.engines import BLOCKED, BRAVE, DUCKDUCKGO, SEARXNG, WIKIPEDIA, YAHOO, wikipedia
 from tests.web import Reply, as_json
-from websearch_mcp.search.chain import share_time
-from websearch_mcp.search.wikipedia import Wikipedia
 
 ONLY = "Only Wikipedia was searched, not the whole web."
 
@@ -99,9 +97,12 @@ def test_its_answer_is_cached_only_until_an_engine_is_back(serve, blocked, clock
     assert [(each["provider"], each["cached"]) for each in answers] == [("DuckDuckGo", False), ("DuckDuckGo", True)]
 
 
-def test_the_last_engine_keeps_its_long_queue_and_leaves_time_for_wikipedia():
-    seconds, max_wait = share_time(24, [Wikipedia])
-    assert 10 < max_wait < seconds < 20
+def test_it_is_not_asked_because_the_engines_have_queues(serve, blocked):
+    blocked.add(DUCKDUCKGO, engines.duckduckgo())
+    server = serve(MCP_SEARCH_INTERVAL=60)
+    server.text("web_search", query="a")
+    assert server.error("web_search", query="b").endswith("Try again in a few seconds.")
+    assert not blocked.asked(WIKIPEDIA)
 
 
 def test_its_rate_limit_is_kept_and_names_the_setting_that_raises_it(serve, web):

@@ -1,6 +1,8 @@
 """GET /search, asked as each app asks it."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import pytest
 
@@ -67,6 +69,21 @@ def test_perplexica_gets_images_and_news_with_thumbnails_by_naming_engines(serve
     assert (picture["img_src"], picture["thumbnail"]) == (image()["image"], image()["thumbnail"])
     [story] = search(server, q="site:gazette.test AI", engines="bing news", pageno=1, language="en")["results"]
     assert story["thumbnail"] == STORY["image"]
+
+
+@pytest.mark.parametrize("news", [results(STORY), Reply("", 403)], ids=["news answers", "news is refused"])
+def test_perplexica_s_burst_of_twelve_is_answered_by_the_scraped_engines_at_their_pace(serve, web, news):
+    pages = {DUCKDUCKGO: duckduckgo(), engines.BRAVE: engines.brave(), engines.YAHOO: engines.yahoo()}
+    for url, page in pages.items():
+        web.add(url, page)
+    add_feed(web, NEWS, news)
+    web.add(engines.TAVILY, results())
+    server = serve(MCP_SEARCH_INTERVAL=2)
+    with ThreadPoolExecutor(12) as pool:
+        replies = pool.map(lambda n: search(server, q=f"site:site.test topic {n}", engines="bing news"), range(12))
+        assert all(reply["results"] for reply in replies)
+    assert not web.asked(engines.TAVILY)
+    assert all(later.time - earlier.time > 1 for url in pages for earlier, later in pairwise(web.asked(url)))
 
 
 def test_perplexica_gets_a_player_for_each_youtube_video(server, web):

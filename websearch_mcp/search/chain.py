@@ -1,21 +1,22 @@
 """Tries the providers in order, and caches their results."""
 
-import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, NamedTuple
 
-from websearch_mcp.errors import NotFound, RemoteError, SettingsError
+from websearch_mcp.errors import NotFound, QueueFull, RemoteError, SettingsError
 from websearch_mcp.filters import PERIOD_NAMES
 from websearch_mcp.runtime.cache import Cache, Clock
 from websearch_mcp.runtime.json_client import Api
 from websearch_mcp.search.brave import Brave
 from websearch_mcp.search.duckduckgo import DuckDuckGo
+from websearch_mcp.search.failover import Outcome, ResultPage, fail_over, next_page
 from websearch_mcp.search.failures import explain
 from websearch_mcp.search.gate import Gate
 from websearch_mcp.search.mojeek import Mojeek
-from websearch_mcp.search.provider import Batch, Provider
+from websearch_mcp.search.provider import Provider
 from websearch_mcp.search.query import Hit, Query, distinct
 from websearch_mcp.search.searxng import SearXNG
 from websearch_mcp.search.selection import as_news, wanted
@@ -25,8 +26,6 @@ from websearch_mcp.search.wikipedia import Wikipedia
 from websearch_mcp.search.yahoo import Yahoo
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import counted, listed, quoted
-
-logger = logging.getLogger(__name__)
 
 PROVIDERS: dict[str, Callable[[Settings, Api], Provider]] = {
     "duckduckgo": DuckDuckGo,
@@ -40,7 +39,7 @@ PROVIDERS: dict[str, Callable[[Settings, Api], Provider]] = {
 }
 DEFAULT_PROVIDERS = ["duckduckgo", "brave", "yahoo", "wikipedia"]
 PAGE_SIZE = 10
-LONGEST_QUEUE = 5.0
+NEWS_SHARE = 0.45  # Of the time. Recent web results need the rest.
 CACHE_BYTES = 8_000_000
 
 
@@ -50,17 +49,15 @@ class Answer:
     provider: str
     notes: list[str]
     cached: bool
+    why_no_news: str = ""  # Set when recent web results stand in for news.
 
 
-@dataclass(frozen=True)
-class ResultPage:
-    gate: Gate
-    batch: Batch
+class Stage(NamedTuple):
+    """Providers that are asked the same thing, and may take over from each other's queues."""
 
-    def size(self) -> int:
-        texts = [f"{hit.title}{hit.url}{hit.snippet}{hit.image}{hit.thumbnail}{hit.excerpt}" for hit in self.batch.hits]
-        texts.append(str(self.batch.next_form))
-        return 3000 + sum(400 + len(text.encode()) for text in texts)
+    query: Query
+    gates: list[Gate]
+    is_fallback: bool = False
 
 
 def provider_names(settings: Settings) -> list[str]:
@@ -73,15 +70,6 @@ def provider_names(settings: Settings) -> list[str]:
     return list(dict.fromkeys(settings.search_providers)) or configured or DEFAULT_PROVIDERS
 
 
-def share_time(seconds: float, later: list[Provider]) -> tuple[float, float]:
-    """Return the time for one provider, and how much of it may go to its queue, given those that could take over."""
-    if any(provider.covers_web for provider in later):
-        return seconds / 2, min(seconds / 4, LONGEST_QUEUE)
-    if later:  # An engine's answer is worth a long queue, when the alternative is a single site.
-        seconds *= 0.75
-    return seconds, seconds * 0.7
-
-
 def limitations(provider: Provider, query: Query) -> list[str]:
     notes = [] if provider.covers_web else [f"Only {provider.label} was searched, not the whole web."]
     ignored = provider.ignores(query)
@@ -90,11 +78,23 @@ def limitations(provider: Provider, query: Query) -> list[str]:
     return notes
 
 
+def plan(query: Query, gates: list[Gate]) -> list[Stage]:
+    """List what to try: the engines, for news then their recent web results, and last each fallback in turn."""
+    end = max((number for number, gate in enumerate(gates, 1) if not gate.provider.is_fallback), default=1)
+    recent = replace(query, kind="web", timelimit=query.timelimit or "w")
+    queries = [query, recent] if query.kind == "news" else [query]
+    stages = [Stage(each, [gate for gate in gates[:end] if gate.provider.has_kind(each.kind)]) for each in queries]
+    for gate in gates[end:]:
+        stages += [Stage(each, [gate], True) for each in queries if gate.provider.has_kind(each.kind)][:1]
+    return [stage for stage in stages if stage.gates]
+
+
 class Chain:
     def __init__(self, settings: Settings, api: Api, clock: Clock) -> None:
         self._settings = settings
         self._gates = {name: Gate(PROVIDERS[name](settings, api), settings, clock) for name in provider_names(settings)}
-        self._cache = Cache(settings.cache_ttl, CACHE_BYTES, ResultPage.size, clock)
+        self._pages = Cache(settings.cache_ttl, CACHE_BYTES, ResultPage.size, clock)
+        self._loads = Cache[Outcome](0, 0)  # It stores nothing, and lets identical calls share a load.
         self.has_news = any(gate.provider.has_news for gate in self._gates.values())
 
     def status(self) -> dict[str, dict[str, object]]:
@@ -104,46 +104,82 @@ class Chain:
         """Ask one provider, with no cache and no failover. Its rate limit and its cool-down still hold."""
         gate = self._gates[name]
         try:
-            batch = await gate.ask(query, None, seconds, max_wait=seconds)
+            batch = await gate.ask(query, None, time.monotonic() + seconds)
         except RemoteError as error:
             raise explain([error], [gate.blocked_for(query.kind)]) from None
         return batch.hits
-
-    async def search_news(self, query: Query, count: int, seconds: float) -> Answer:
-        """Search for news. If that fails, give recent web results, with a first note that says so."""
-        deadline = time.monotonic() + seconds
-        why = "No provider has a news search"
-        if self.has_news:
-            try:
-                return await self.search(replace(query, kind="news"), count, seconds / 2)
-            except RemoteError as error:
-                why = f"The news search failed ({error.who} {error.cause})"
-        period = query.timelimit or "w"
-        answer = await self.search(replace(query, kind="web", timelimit=period), count, deadline - time.monotonic())
-        note = f"{why}, so these are web results from the last {PERIOD_NAMES[period]}."
-        return replace(answer, notes=[note, *answer.notes])
 
     async def search(self, query: Query, count: int, seconds: float) -> Answer:
         """Return up to `count` hits of the query's kind, or raise the reasons why no provider answered."""
         if self._settings.safesearch == "strict":  # No call can lower it.
             query = replace(query, safesearch="strict")
         deadline = time.monotonic() + seconds
-        first, cached = await self._first_page(query, deadline)
-        gate, batch = first.gate, first.batch
-        notes = limitations(gate.provider, query)
-        hits = wanted(batch.hits, query.sites, self._settings.blocked_sites)
+        stages = plan(query, list(self._gates.values()))
+        if not stages:
+            raise NotFound(f"No provider here can search for {query.kind}. Add duckduckgo to MCP_SEARCH_PROVIDERS.")
+        failures: list[RemoteError] = []
+        news_failures: list[RemoteError] = []
+        for number, stage in enumerate(stages, 1):
+            if stage.is_fallback and any(isinstance(failure, QueueFull) for failure in failures):
+                break
+            outcome, cached = await self._first_page(stage, stages[number:], deadline)
+            if isinstance(outcome, ResultPage):
+                answer = await self._read_on(outcome, cached, count, deadline)
+                return answer if stage.query.kind == query.kind else self._as_stand_in(answer, outcome, news_failures)
+            if stage.query.kind == "news":
+                news_failures += outcome
+            if stage.query.kind != "news" or stage.is_fallback:
+                failures += outcome
+        waits = [
+            gate.blocked_for(stage.query.kind)
+            for stage in stages
+            for gate in stage.gates
+            if not gate.provider.cannot_apply(stage.query)
+        ]
+        raise explain(failures, waits)
+
+    def _as_stand_in(self, answer: Answer, page: ResultPage, news_failures: list[RemoteError]) -> Answer:
+        """Say why these are web results, when news was asked for."""
+        provider, limit = page.gate.provider, page.query.timelimit
+        why = f"{provider.label} has no news search" if self.has_news else "No provider has a news search"
+        if news_failures:
+            why = f"The news search failed ({news_failures[0].who} {news_failures[0].cause})"
+        is_recent = "time limit" not in provider.ignores(page.query)
+        period = f" from the last {PERIOD_NAMES[limit]}" if limit and is_recent else ""
+        return replace(answer, notes=[f"{why}, so these are web results{period}.", *answer.notes], why_no_news=why)
+
+    async def _first_page(self, stage: Stage, rest: list[Stage], deadline: float) -> tuple[Outcome, bool]:
+        later = [gate for each in rest for gate in each.gates]
+        if stage.query.kind == "news" and not stage.is_fallback:
+            deadline, later = deadline - (deadline - time.monotonic()) * (1 - NEWS_SHARE), []
+        load = partial(fail_over, stage.query, stage.gates, later, deadline, is_alone=len(self._gates) == 1)
+        return await self._cached((*stage.query.key, *stage.gates), load)
+
+    async def _cached(self, key: object, load: Callable[[], Coroutine[Any, Any, Outcome]]) -> tuple[Outcome, bool]:
+        """Return what `load` gives, and whether it came from the cache instead."""
+        if page := self._pages.peek(key):
+            return page, True
+        outcome = await self._loads.get(key, load)
+        if isinstance(outcome, ResultPage) and outcome.gate.provider.allows_caching:
+            self._pages.put(key, outcome)
+        return outcome, False
+
+    async def _read_on(self, first: ResultPage, cached: bool, count: int, deadline: float) -> Answer:
+        """Filter the first page's hits, and add later pages until there are `count`."""
+        page, query, provider = first, first.query, first.gate.provider
+        notes = limitations(provider, query)
+        hits = wanted(page.batch.hits, query.sites, self._settings.blocked_sites)
 
         # One hit short of ten is not worth a second request.
-        while batch.has_more and len(hits) < count and (count > PAGE_SIZE or not hits):
-            key = (*query.key, gate.provider.label, batch.number)
-            cached = cached and self._cache.peek(key) is not None
-            try:
-                page = await self._cache.get(key, partial(self._next_page, gate, query, batch, deadline))
-            except RemoteError as error:
-                notes.append(f"These are all so far: {error.who} {error.cause}.")
+        while page.batch.has_more and len(hits) < count and (count > PAGE_SIZE or not hits):
+            key = (*query.key, page.gate, page.batch.number)
+            outcome, was_cached = await self._cached(key, partial(next_page, page, deadline))
+            cached = cached and was_cached
+            if not isinstance(outcome, ResultPage):
+                notes.append(f"These are all so far: {outcome[0].who} {outcome[0].cause}.")
                 break
-            batch, known = page.batch, len(hits)
-            hits = distinct(hits + wanted(batch.hits, query.sites, self._settings.blocked_sites))
+            page, known = outcome, len(hits)
+            hits = distinct(hits + wanted(page.batch.hits, query.sites, self._settings.blocked_sites))
             if len(hits) == known:
                 break
 
@@ -151,49 +187,4 @@ class Chain:
             notes.append(f"Left out {counted(len(first.batch.hits), 'hit')} on sites that are excluded or blocked.")
         if query.kind == "news":
             hits = as_news(hits)
-        return Answer(hits[:count], gate.provider.label, notes, cached)
-
-    def _in_order(self, query: Query) -> list[Gate]:
-        """List the gates for this kind of search. One that has just stalled goes last."""
-        gates = [gate for gate in self._gates.values() if gate.provider.has_kind(query.kind)]
-        if not gates:
-            raise NotFound(f"No provider here can search for {query.kind}. Add duckduckgo to MCP_SEARCH_PROVIDERS.")
-        return sorted(gates, key=lambda gate: gate.is_stalled(query.kind))
-
-    async def _first_page(self, query: Query, deadline: float) -> tuple[ResultPage, bool]:
-        """Return the first page, and whether it came from the cache."""
-        page = self._cache.peek(query.key)
-        if page is None:
-            return await self._cache.get(query.key, partial(self._fail_over, query, deadline)), False
-        if page.gate.provider.covers_web:
-            return page, True
-        # A single site's answer is reused only while no engine is ahead of it.
-        ready = [gate for gate in self._in_order(query) if gate.refusal(query) is None]
-        if not ready or ready[0] is page.gate:
-            return page, True
-        page = await self._fail_over(query, deadline)
-        self._cache.put(query.key, page)
-        return page, False
-
-    async def _fail_over(self, query: Query, deadline: float) -> ResultPage:
-        gates = self._in_order(query)
-        failures = []
-        for position, gate in enumerate(gates, 1):
-            later = [other.provider for other in gates[position:] if other.refusal(query) is None]
-            seconds, max_wait = share_time(deadline - time.monotonic(), later)
-            try:
-                batch = await gate.ask(query, None, seconds, max_wait)
-            except RemoteError as error:
-                logger.debug("%s %s", error.who, error.cause)
-                failures.append(error)
-                continue
-            if batch.hits or gate.provider.covers_web or len(gates) == 1:
-                return ResultPage(gate, batch)
-            # That one site has nothing does not show that the web has nothing.
-            failures.append(RemoteError(gate.provider.label, "has no results"))
-        able = [gate for gate in gates if not gate.provider.cannot_apply(query)]
-        raise explain(failures, [gate.blocked_for(query.kind) for gate in able])
-
-    async def _next_page(self, gate: Gate, query: Query, after: Batch, deadline: float) -> ResultPage:
-        seconds, max_wait = share_time(deadline - time.monotonic(), later=[])
-        return ResultPage(gate, await gate.ask(query, after, seconds, max_wait))
+        return Answer(hits[:count], provider.label, notes, cached)

@@ -1,16 +1,21 @@
-"""Limits the rate of requests to a provider, and keeps track of its failures."""
+"""Limits the rate of requests to a provider, and keeps it from being asked while it blocks us."""
 
 import asyncio
 import math
-import re
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
 
-from websearch_mcp.errors import Blocked, Inconclusive, RemoteError, TimedOut
+from websearch_mcp.errors import Blocked, Inconclusive, QueueFull, RemoteError, TimedOut
 from websearch_mcp.filters import KINDS, SearchKind
 from websearch_mcp.runtime.cache import Clock
 from websearch_mcp.search.cool_down import CoolDown
 from websearch_mcp.search.provider import Batch, Provider
 from websearch_mcp.search.query import Query
+from websearch_mcp.search.status import report
 from websearch_mcp.settings import Settings
+
+QUEUE_SHARE = 0.9  # Of a caller's time. The request needs the rest.
 
 
 class Turns:
@@ -26,21 +31,17 @@ class Turns:
     def expected_wait(self) -> float:
         return max(self._next_turn - self._clock(), 0) + self._waiting * self._interval
 
-    async def take(self) -> None:
+    async def take(self, prepare: Callable[[], Awaitable[None]], check: Callable[[], None]) -> None:
+        """Join the queue at once, `prepare`, and wait. If `check` raises, the turn is left for the next caller."""
         self._waiting += 1
         try:
             async with self._lock:
+                await prepare()
                 await asyncio.sleep(max(self._next_turn - self._clock(), 0))
+                check()
                 self._next_turn = self._clock() + self._interval
         finally:
             self._waiting -= 1
-
-
-def public_sentence(query: Query, error: RemoteError) -> str:
-    """Describe a failure for `/health`, which anyone may read. A provider's own wording might repeat the query."""
-    repeats_query = re.search(rf"(?<!\w){re.escape(query.text)}(?!\w)", error.cause, re.IGNORECASE)
-    sentence = f"{error.who} {'failed' if repeats_query else error.cause}."
-    return sentence if query.kind == "web" else f"In a search for {query.kind}, {sentence}"
 
 
 class Gate:
@@ -48,23 +49,13 @@ class Gate:
 
     def __init__(self, provider: Provider, settings: Settings, clock: Clock) -> None:
         self.provider = provider
+        self.turns = Turns(settings.search_interval if provider.scraped else 0, clock)
         self._settings = settings
         self._clock = clock
-        self._turns = Turns(settings.search_interval if provider.scraped else 0, clock)
         self._cool_downs = {kind: CoolDown(clock) for kind in KINDS}
-        self._last_failure = ""
-        self._failed_at = 0.0
 
     def status(self) -> dict[str, object]:
-        web = self._cool_downs["web"]
-        wait = web.block.remaining or web.stall.remaining
-        status: dict[str, object] = {"state": "cooling down" if wait else "ready"}
-        if wait:
-            status["retry_in"] = math.ceil(wait)
-        if self._last_failure:
-            status["last_failure"] = self._last_failure
-            status["last_failure_age"] = round(self._clock() - self._failed_at)
-        return status
+        return report(self.provider.label, self._cool_downs, self._settings, self._clock())
 
     def is_stalled(self, kind: SearchKind) -> bool:
         return self._cool_downs[kind].stall.remaining > 0
@@ -82,32 +73,29 @@ class Gate:
         if impossible:
             return RemoteError(self.provider.label, f"cannot apply {impossible}")
         cool_down = self._longest_block(query.kind)
-        if cool_down.block.remaining and cool_down.reason:
-            return Blocked(cool_down.reason.who, cool_down.reason.cause, cool_down.reason.advice)
+        if cool_down.block.remaining and (failure := cool_down.last_failure):
+            return failure.error.reworded(str(failure.error))
         return None
 
-    async def ask(self, query: Query, after: Batch | None, seconds: float, max_wait: float) -> Batch:
-        """Make one request that ends within `seconds`, of which at most `max_wait` go to waiting for a turn."""
+    async def ask(self, query: Query, after: Batch | None, deadline: float, share: float = 1) -> Batch:
+        """Wait for a turn, and make one request, which may take `share` of the time that is then left."""
         self._check(query)
-        loop = asyncio.get_running_loop()
-        deadline = loop.time() + seconds
+        wait = self.turns.expected_wait()
+        if wait > max(deadline - time.monotonic(), 0) * QUEUE_SHARE:
+            raise QueueFull(self.provider.label)
         try:
-            async with asyncio.timeout_at(deadline):
-                await self.provider.prepare(query)
-                if self._turns.expected_wait() > max_wait:
-                    advice = "try again in a few seconds"
-                    raise RemoteError(self.provider.label, "has too many searches waiting", advice)
-                await self._turns.take()
+            async with asyncio.timeout(deadline - time.monotonic()):
+                await self.turns.take(partial(self.provider.prepare, query), partial(self._check, query))
         except TimeoutError:
-            raise TimedOut(self.provider.label, "did not answer in time") from None
-        self._check(query)  # A block may have come during the wait.
+            raise (QueueFull(self.provider.label) if wait else self._timed_out()) from None
 
+        seconds = (deadline - time.monotonic()) * share
         try:
-            batch = await self._request(query, after, min(deadline - loop.time(), self._settings.search_timeout))
+            batch = await self._request(query, after, min(seconds, self._settings.search_timeout))
         except RemoteError as error:
-            # Running out of later pages is no failure.
-            if not (after and isinstance(error, Inconclusive)):
-                self._record_failure(query, error)
+            if isinstance(error, TimedOut) and seconds < min(wait, self._settings.search_timeout):
+                raise QueueFull(self.provider.label) from None  # Our queue took most of its time.
+            self._record_failure(query, after, error)
             raise
         self._cool_downs[query.kind].record_success()
         return batch
@@ -117,14 +105,19 @@ class Gate:
         if refusal:
             raise refusal
 
+    def _timed_out(self) -> TimedOut:
+        return TimedOut(self.provider.label, "did not answer in time")
+
     async def _request(self, query: Query, after: Batch | None, seconds: float) -> Batch:
         try:
             async with asyncio.timeout(seconds):
                 return await self.provider.search(query, after)
         except TimeoutError:
-            raise TimedOut(self.provider.label, "did not answer in time") from None
+            raise self._timed_out() from None
 
-    def _record_failure(self, query: Query, error: RemoteError) -> None:
-        self._cool_downs[query.kind].record_failure(query, error)
-        self._last_failure = self._settings.redact(public_sentence(query, error))
-        self._failed_at = self._clock()
+    def _record_failure(self, query: Query, after: Batch | None, error: RemoteError) -> None:
+        if after and isinstance(error, Inconclusive):  # Running out of later pages is no failure.
+            return
+        # An API has one quota for every kind of search.
+        is_quota = isinstance(error, Blocked) and not self.provider.scraped
+        self._cool_downs["web" if is_quota else query.kind].record_failure(query, error)

@@ -28,6 +28,8 @@ class Provider(ABC):
     label: str
     scraped = False
     covers_web = True  # False for one that searches a single site.
+    is_fallback = False  # At the end of a list, it is asked only when the others have failed, never for a queue.
+    allows_caching = True
     has_news = False
     has_images = False
     has_videos = False

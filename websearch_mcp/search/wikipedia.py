@@ -73,6 +73,7 @@ def parse(reply: Reply, base: str) -> Batch:
 
 class Wikipedia(Provider):
     label = LABEL
+    is_fallback = True
     covers_web = has_strict = False
 
     def __init__(self, settings: Settings, api: Api) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import replace
 
-from websearch_mcp.errors import Busy, RemoteError, ToolError
+from websearch_mcp.errors import Busy, RemoteError
 from websearch_mcp.pages.page import Page, site
 from websearch_mcp.passages.terms import terms
 from websearch_mcp.runtime.tasks import discard
@@ -77,32 +77,26 @@ class Gathering:
             self._context.progress(self._steps, max(self._depth + 1, self._steps), message)
 
     async def _search_news(self) -> list[Hit]:
-        """Search the news for a query about the present. If that fails, search the web for recent pages."""
+        """Search the news for a query about the present."""
         if not (self.timely and self._context.search.has_news):
             return []
         try:
-            return (
-                await self._context.search.search(replace(self._query, kind="news"), PAGE_SIZE, self.seconds(0.4))
-            ).hits
+            answer = await self._context.search.search(replace(self._query, kind="news"), PAGE_SIZE, self.seconds(0.7))
         except RemoteError as error:
             self.news_failure = f"The news search failed ({error.who} {error.cause}), so these are web results."
-        try:
-            recent = replace(self._query, timelimit=self._query.timelimit or "w")
-            hits = (await self._context.search.search(recent, PAGE_SIZE, self.seconds(0.5))).hits
-        except ToolError:
             return []
-        self.news_failure = self.news_failure.replace("these are web results", "recent web results stand in for it")
-        return hits
+        if answer.why_no_news:
+            self.news_failure = f"{answer.why_no_news}, so recent web results stand in for it."
+        return answer.hits
 
     async def _add_late(self, news: asyncio.Task[list[Hit]]) -> None:
         """Read late news while fewer than `depth` pages are taken. After that, only its snippets are used."""
         settings = self._context.settings
-        turn = settings.search_interval + NEWS_SECONDS
-        await asyncio.wait([news], timeout=min(turn, settings.research_page_timeout, self.seconds(0.5)))
-        if self.news_failure:  # The search that stands in for it needs a turn of its own.
-            await asyncio.wait([news], timeout=min(turn, self.seconds(0.4)))
+        # Each text search has a turn before it, and the web search that may stand in for it needs one more.
+        turns = 2
+        await asyncio.wait([news], timeout=min(turns * settings.search_interval + NEWS_SECONDS, self.seconds(0.5)))
         if not news.done():
-            self.news_failure = self.news_failure or "The news search did not answer in time, so these are web results."
+            self.news_failure = "The news search did not answer in time, so these are web results."
             return
         known = len(self.outcomes)
         hits = distinct([*self.outcomes, *rank_hits(self._query.text, [news.result()], timely=True)])[known:]

@@ -1,5 +1,6 @@
 """web_search: titles, addresses and snippets, of web pages, news, images or videos."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated
@@ -28,7 +29,6 @@ from websearch_mcp.tools.tool import Context, Tool
 
 HIT_LENGTH = 365
 SHORTEST_SNIPPET = 80
-LONGEST_SEARCH = 3600
 HOW_TO_SHOW = "Each numbered link is an image: to show it, write ! before the link."
 
 
@@ -41,8 +41,8 @@ class Arguments(ToolArguments):
     region: RegionCode = Field(WORLD, description="Such as us-en or de-de")
     safesearch: SafeLevel = Field("moderate", description="off, moderate or strict")
     timelimit: Period = Field(None, description="Last day, week, month or year: d, w, m or y")
-    max_seconds: Unlisted[Annotated[int, between(1, LONGEST_SEARCH)]] = Field(
-        LONGEST_SEARCH, description="For a caller that waits less than MCP_REQUEST_TIMEOUT"
+    max_seconds: Unlisted[float] = Field(
+        math.inf, gt=0, description="For a caller that waits less than MCP_REQUEST_TIMEOUT"
     )
 
 
@@ -95,8 +95,7 @@ async def run(arguments: Arguments, context: Context) -> Results:
     count = cap if arguments.all_results else min(arguments.max_results, cap)
     # The chain knows better than the toolbox why time ran out, so it has to finish first.
     seconds = min(context.settings.request_timeout * 0.95, arguments.max_seconds)
-    search = context.search.search_news if kind == "news" else context.search.search
-    answer = await search(query, count, seconds)
+    answer = await context.search.search(query, count, seconds)
 
     capped = arguments.max_results > cap and not arguments.all_results
     notes = [*answer.notes, f"This server gives at most {cap} results."] if capped else answer.notes

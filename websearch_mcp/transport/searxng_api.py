@@ -19,7 +19,7 @@ from websearch_mcp.transport.http import json_response, while_connected
 PAGE_SIZE = 10
 MAX_PAGE = 100
 MAX_PARAMETER = 1000
-MAX_SECONDS = 9  # LibreChat waits for 10.
+MAX_SECONDS = 9.5  # LibreChat waits for 10.
 SAFESEARCH = {"0": "off", "1": "moderate", "2": "strict"}
 CATEGORIES = {"general": "web", "news": "news", "images": "images", "videos": "videos"}
 # SearXNG's engines that search one site. Google Scholar has no pages of its own, so a similar index is used.
