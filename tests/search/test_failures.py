@@ -1,10 +1,12 @@
 """Stalls, answers that may be blocks, and what /health says about them."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from tests import engines
 from tests.engines import BLOCKED, BRAVE, DUCKDUCKGO, TAVILY, YAHOO, brave, duckduckgo, yahoo
-from tests.web import STALL, Reply, as_json
+from tests.web import STALL, Held, Reply, as_json
 from websearch_mcp.errors import RemoteError, TimedOut
 from websearch_mcp.search.chain import PROVIDERS
 from websearch_mcp.search.provider import Batch, Provider
@@ -61,7 +63,8 @@ def test_after_a_stall_the_next_search_does_not_wait_for_that_engine(serve, web)
     assert [server.data("web_search", query=query)["provider"] for query in "ab"] == ["Brave", "Brave"]
     assert len(web.asked(DUCKDUCKGO)) == 1
     status = health(server, "duckduckgo")
-    assert (status["state"], status["last_failure"]) == ("cooling down", "DuckDuckGo did not answer in time.")
+    assert (status["state"], status["last_failure"]) == ("slow", "DuckDuckGo did not answer in time.")
+    assert status["summary"] == "DuckDuckGo did not answer in time, and is asked last for about 1 minute."
     assert 0 < status["retry_in"] <= 60
 
 
@@ -90,7 +93,7 @@ def test_a_stalled_provider_is_still_asked_when_the_others_fail_and_an_answer_en
 
 def test_the_status_keeps_the_last_failure_and_its_age(serve, web, clock):
     server = serve(MCP_SEARCH_PROVIDERS="duckduckgo")
-    assert health(server, "duckduckgo") == {"state": "ready"}
+    assert health(server, "duckduckgo") == {"state": "ready", "level": "ok", "summary": "DuckDuckGo is ready."}
     web.add(DUCKDUCKGO, Reply("", 500))
     server.error("web_search", query="private matter")
     clock.skipped += 1000
@@ -111,6 +114,66 @@ def test_a_failure_of_news_shows_in_the_status_and_leaves_web_search_ready(serve
     assert status["last_failure"] == "In a search for news, DuckDuckGo is blocking this address for now."
 
 
+def shown(server, name="duckduckgo"):
+    status = health(server, name)
+    return status["state"], status["level"], status["summary"]
+
+
+def test_an_engine_that_gives_errors_is_failing_until_it_answers(serve, web, clock):
+    web.add(BRAVE, Reply("", 503))
+    server = serve()
+    server.error("web_search", query="x")
+    assert shown(server) == ("failing", "error", "DuckDuckGo could not be reached less than a minute ago.")
+    clock.skipped += 150
+    assert shown(server, "brave") == ("failing", "error", "Brave answered with HTTP 503 2 minutes ago.")
+    web.add(BRAVE, brave())
+    server.text("web_search", query="x")
+    assert shown(server, "brave") == ("ready", "ok", "Brave is ready. It last failed 2 minutes ago.")
+
+
+def test_a_block_shows_while_it_lasts_and_no_longer(serve, web, clock):
+    web.add(DUCKDUCKGO, Reply("", 429, headers={"Retry-After": 20}))
+    server = serve(MCP_SEARCH_PROVIDERS="duckduckgo")
+    server.error("web_search", query="x")
+    blocking = "DuckDuckGo is blocking this address for now, and is not asked for about 1 minute."
+    assert shown(server) == ("cooling down", "error", blocking)
+    clock.skipped += 21
+    untried = "DuckDuckGo will be asked again. Its last search failed less than a minute ago."
+    assert shown(server) == ("ready", "warning", untried)
+    web.add(DUCKDUCKGO, duckduckgo())
+    server.text("web_search", query="x")
+    assert shown(server) == ("ready", "ok", "DuckDuckGo is ready. It last failed less than a minute ago.")
+
+
+def test_a_pause_for_images_shows(serve, web):
+    engines.add_feed(web, engines.IMAGES, Reply("", 403))
+    server = serve()
+    server.error("web_search", query="x", kind="images")
+    paused = "DuckDuckGo is ready. Its search for images is paused for about 5 minutes."
+    assert shown(server) == ("ready", "warning", paused)
+
+
+def test_a_success_that_was_under_way_when_the_block_came_does_not_end_it(serve, web):
+    held = Held(duckduckgo())
+    web.add(DUCKDUCKGO, lambda request: held(request) if request.params["q"] == "early" else BLOCKED)
+    server = serve(MCP_SEARCH_PROVIDERS="duckduckgo")
+    with ThreadPoolExecutor() as pool:
+        early = pool.submit(server.text, "web_search", query="early")
+        assert held.asked.wait(20)
+        server.error("web_search", query="blocked")
+        held.release.set()
+        assert "Title 1" in early.result()
+    assert "will not help for about 5 minutes" in server.error("web_search", query="next")
+    assert (len(web.requests), shown(server)[0]) == (2, "cooling down")
+
+
+def test_an_error_says_only_once_when_to_try_again(serve, web):
+    web.add(engines.SEARXNG, Reply("", 503))
+    web.add(DUCKDUCKGO, BLOCKED)
+    server = serve(SEARXNG_URL=engines.SEARXNG, MCP_SEARCH_PROVIDERS="searxng,duckduckgo")
+    assert server.error("web_search", query="x").endswith("for now. Try again in 5 minutes.")
+
+
 @pytest.mark.parametrize(
     ("cause", "shown"), [("refused Private Matter", "Mine failed."), ("refused sesame", "Mine refused [secret].")]
 )
@@ -119,6 +182,7 @@ def test_the_status_shows_neither_the_query_nor_a_secret(serve, mine, cause, sho
     server = serve(MCP_SEARCH_PROVIDERS="mine", TAVILY_API_KEY="sesame")
     server.error("web_search", query="private matter")
     assert health(server, "mine")["last_failure"] == shown
+    assert health(server, "mine")["summary"].startswith(shown[:-1])
 
 
 def test_the_status_does_not_show_a_service_s_own_message(serve, web):
