@@ -33,9 +33,8 @@ def when(failure: Failure, now: float) -> str:
 def web_state(label: str, web: CoolDown, now: float) -> State:
     failure = web.last_failure
     if web.is_healthy or not failure:
-        return State(
-            "ready", "ok", f"{label} is ready." + (f" It last failed {when(failure, now)}." if failure else "")
-        )
+        earlier = f" It last failed {when(failure, now)}." if failure else ""
+        return State("ready", "ok", f"{label} is ready.{earlier}")
     if wait := web.block.remaining:
         return State("cooling down", "error", f"{what_happened(failure)}, and is not asked for about {duration(wait)}.")
     if (wait := web.stall.remaining) and isinstance(failure.error, TimedOut):

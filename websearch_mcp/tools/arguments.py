@@ -1,10 +1,12 @@
 """Reads arguments as small models send them, and writes schemas that their chat templates accept."""
 
+import ast
 import json
 import re
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -17,9 +19,10 @@ from websearch_mcp.text import one_line, quoted
 
 T = TypeVar("T")
 MAX_QUERY = 500
+MAX_LISTED_QUERIES = 20
 MAX_SITE_LIST = 4000
 ALIASES = {
-    "query": ("q", "topic", "question", "search_query"),
+    "query": ("q", "topic", "question", "search_query", "queries", "search_queries"),
     "max_results": ("num_results", "limit", "count"),
     "timelimit": ("time_range",),
     "url": ("link", "uri"),
@@ -30,6 +33,8 @@ ALIASES = {
 INCLUDING = ("sites", "domain", "domains", "include_domains", "allowed_domains")
 EXCLUDING = ("exclude_domains", "blocked_domains")
 UNLISTED = "unlisted"
+QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
+LIST_OF_STRINGS = re.compile(rf"\[\s*{QUOTED}(?:\s*,\s*{QUOTED})*\s*(?:,\s*)?\]", re.DOTALL)
 NOTHING = {"null", "none", "undefined"}
 JSON_TYPES: dict[object, str] = {int: "integer", bool: "boolean"}
 
@@ -43,6 +48,30 @@ def read_text(value: object, longest: int) -> str:
     if not text:
         raise ValueError("must not be blank")
     return text
+
+
+def as_list(value: object) -> list[object]:
+    """Return the items of a list, or of a list of strings that is written as JSON or Python. Else it is one item."""
+    if isinstance(value, list):
+        return value
+    if isinstance(value, str) and len(value) <= MAX_QUERY * MAX_LISTED_QUERIES and LIST_OF_STRINGS.fullmatch(value):
+        with suppress(ValueError):
+            return list(json.loads(value, strict=False))
+        with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+            return list(ast.literal_eval(value))
+    return [value]
+
+
+def several(read: Callable[[object], str]) -> BeforeValidator:
+    """Read one query or a list of them, each with `read`, into a tuple with no blanks or repeats."""
+
+    def read_all(value: object) -> tuple[str, ...]:
+        items = [item for item in as_list(value) if tidy(item, required=True) is not None]
+        if len(items) > MAX_LISTED_QUERIES:
+            raise ValueError(f"must list at most {MAX_LISTED_QUERIES} queries")
+        return tuple(dict.fromkeys(map(read, items or [""])))
+
+    return BeforeValidator(read_all)
 
 
 def read_flag(value: object) -> bool:
@@ -69,6 +98,7 @@ def between(low: int, high: int, unit: str = "") -> BeforeValidator:
 
 
 Words = Annotated[str, BeforeValidator(lambda value: read_text(value, MAX_QUERY))]
+Queries = Annotated[tuple[str, ...], several(partial(read_text, longest=MAX_QUERY))]
 Flag = Annotated[bool, BeforeValidator(read_flag)]
 Period = Annotated[TimeLimit | None, BeforeValidator(read_timelimit)]
 RegionCode = Annotated[str, BeforeValidator(read_region)]

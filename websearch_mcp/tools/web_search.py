@@ -11,17 +11,18 @@ from websearch_mcp.document.markdown import bare_url, escape, link
 from websearch_mcp.domains import ANYWHERE
 from websearch_mcp.filters import WORLD, SearchKind, read_kind
 from websearch_mcp.search.query import Query, Result
+from websearch_mcp.search.several import MAX_QUERIES, merge, search_each
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import WEB_TEXT, clip, quoted, today
 from websearch_mcp.tools.arguments import (
     Flag,
     Period,
+    Queries,
     RegionCode,
     SafeLevel,
     SiteList,
     ToolArguments,
     Unlisted,
-    Words,
     between,
     search_defaults,
 )
@@ -33,7 +34,7 @@ HOW_TO_SHOW = "Each numbered link is an image: to show it, write ! before the li
 
 
 class Arguments(ToolArguments):
-    query: Words = Field(description="Search words")
+    query: Queries = Field(description="Search words")
     kind: Annotated[SearchKind, BeforeValidator(read_kind)] = Field("web", description="web, news or images")
     site: SiteList = Field(ANYWHERE, description="Only these domains, comma-separated; -domain excludes")
     max_results: Annotated[int, between(1, 1000)] = Field(5, description="How many")
@@ -89,18 +90,18 @@ class Results:
 
 
 async def run(arguments: Arguments, context: Context) -> Results:
-    kind = arguments.kind
-    query = Query(arguments.query, arguments.region, arguments.safesearch, arguments.timelimit, arguments.site, kind)
+    filters = arguments.region, arguments.safesearch, arguments.timelimit, arguments.site, arguments.kind
+    queries = [Query(text, *filters) for text in arguments.query]
     cap = context.settings.max_num_results
     count = cap if arguments.all_results else min(arguments.max_results, cap)
     # The chain knows better than the toolbox why time ran out, so it has to finish first.
     seconds = min(context.settings.request_timeout * 0.95, arguments.max_seconds)
-    answer = await context.search.search(query, count, seconds)
+    answer = merge(queries, await search_each(context.search, queries, count, seconds))
 
     capped = arguments.max_results > cap and not arguments.all_results
     notes = [*answer.notes, f"This server gives at most {cap} results."] if capped else answer.notes
-    results = [hit.without_excerpt() for hit in answer.hits]
-    return Results(arguments.query, results, answer.provider, answer.cached, notes)
+    results = [hit.without_excerpt() for hit in answer.hits[:count]]
+    return Results("; ".join(arguments.query[:MAX_QUERIES]), results, answer.provider, answer.cached, notes)
 
 
 TOOL = Tool(
