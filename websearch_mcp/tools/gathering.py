@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from websearch_mcp.errors import Busy, RemoteError
@@ -11,6 +12,7 @@ from websearch_mcp.runtime.tasks import discard
 from websearch_mcp.search.chain import PAGE_SIZE, Answer
 from websearch_mcp.search.query import Hit, Query, distinct
 from websearch_mcp.search.recency import freshness, wants_news
+from websearch_mcp.search.several import MAX_QUERIES, interleave, merge, search_each
 from websearch_mcp.tools.tool import Context
 
 NEWS_SECONDS = 1.5  # On top of the wait for its turn.
@@ -36,13 +38,20 @@ def rank_hits(text: str, lists: list[list[Hit]], timely: bool) -> list[Hit]:
     return distinct(hit for _, hit in sorted(scored, key=lambda pair: -pair[0]))
 
 
+def is_timely(query: Query) -> bool:
+    return bool(query.timelimit) or wants_news(query.text)
+
+
 class Gathering:
-    def __init__(self, query: Query, depth: int, context: Context) -> None:
-        self._query, self._depth, self._context = query, depth, context
+    def __init__(self, queries: Sequence[Query] | Query, depth: int, context: Context) -> None:
+        self._queries = [queries] if isinstance(queries, Query) else queries
+        self._depth, self._context = depth, context
+        # News is searched for one query only, since each search takes a turn at the engine.
+        self._news_query = next(filter(is_timely, self._queries[:MAX_QUERIES]), None)
         self._deadline = time.monotonic() + context.settings.request_timeout
         self._steps = 0
         self._spare: list[Hit] = []
-        self.timely = bool(query.timelimit) or wants_news(query.text)
+        self.timely = self._news_query is not None
         self.outcomes: dict[Hit, Outcome] = {}
         self.news_failure = ""
 
@@ -55,16 +64,22 @@ class Gathering:
 
     async def search_and_read(self) -> Answer:
         self._context.workers.warm()
-        # The text search is started first, so that it has the first turn at the engine.
-        search = asyncio.create_task(self._context.search.search(self._query, PAGE_SIZE, self.seconds(SEARCH_SHARE)))
+        seconds = self.seconds(SEARCH_SHARE)
+        # The text searches are started first, so that they have the first turns at the engine.
+        search = asyncio.create_task(search_each(self._context.search, self._queries, PAGE_SIZE, seconds))
         news = asyncio.create_task(self._search_news())
         try:
-            answer = await search
+            answers = await search
+            answer = merge(self._queries, answers)
             self._report(f"Searched {answer.provider}")
             await asyncio.wait([news], timeout=NEWS_HEAD_START)
-            hits = rank_hits(self._query.text, [answer.hits, news.result() if news.done() else []], self.timely)
+            stories = news.result() if news.done() else []
+            hits = interleave(
+                rank_hits(query.text, [found.hits, stories if query is self._news_query else []], is_timely(query))
+                for query, found in zip(self._queries, answers, strict=False)
+            )
             first, self._spare = hits[: self._depth], hits[self._depth :]
-            late = [] if news.done() else [self._add_late(news)]
+            late = [self._add_late(self._news_query, news)] if self._news_query and not news.done() else []
             await asyncio.gather(self._read_all(first, self._context.settings.research_page_timeout), *late)
         finally:
             discard(search)
@@ -78,10 +93,11 @@ class Gathering:
 
     async def _search_news(self) -> list[Hit]:
         """Search the news for a query about the present."""
-        if not (self.timely and self._context.search.has_news):
+        if not (self._news_query and self._context.search.has_news):
             return []
+        query = replace(self._news_query, kind="news")
         try:
-            answer = await self._context.search.search(replace(self._query, kind="news"), PAGE_SIZE, self.seconds(0.7))
+            [answer] = await search_each(self._context.search, [query], PAGE_SIZE, self.seconds(0.7))
         except RemoteError as error:
             self.news_failure = f"The news search failed ({error.who} {error.cause}), so these are web results."
             return []
@@ -89,17 +105,17 @@ class Gathering:
             self.news_failure = f"{answer.why_no_news}, so recent web results stand in for it."
         return answer.hits
 
-    async def _add_late(self, news: asyncio.Task[list[Hit]]) -> None:
+    async def _add_late(self, query: Query, news: asyncio.Task[list[Hit]]) -> None:
         """Read late news while fewer than `depth` pages are taken. After that, only its snippets are used."""
         settings = self._context.settings
         # Each text search has a turn before it, and the web search that may stand in for it needs one more.
-        turns = 2
+        turns = len(self._queries[:MAX_QUERIES]) + 1
         await asyncio.wait([news], timeout=min(turns * settings.search_interval + NEWS_SECONDS, self.seconds(0.5)))
         if not news.done():
             self.news_failure = "The news search did not answer in time, so these are web results."
             return
         known = len(self.outcomes)
-        hits = distinct([*self.outcomes, *rank_hits(self._query.text, [news.result()], timely=True)])[known:]
+        hits = distinct([*self.outcomes, *rank_hits(query.text, [news.result()], timely=True)])[known:]
         free = max(self._depth - known, 0)
         self.outcomes |= dict.fromkeys(hits[free:LATE_NEWS])
         await self._read_all(hits[:free], settings.research_page_timeout)
@@ -117,7 +133,7 @@ class Gathering:
             ):
                 hit = self._spare.pop(0)
                 await self._read(hit, timeout)
-            self._report(f"Finished with {site(hit.url)}")
+            self._report(f"{'Read' if isinstance(self.outcomes[hit], Page) else 'Could not read'} {site(hit.url)}")
 
         self.outcomes |= dict.fromkeys(hits)
         await asyncio.gather(*map(fill_place, hits))
