@@ -1,7 +1,18 @@
+import asyncio
+import json
+import shutil
+import subprocess
+import sys
+
+import httpx
 import pytest
 
+from mcp_http_sse_server import create_app
 from tests.engines import DUCKDUCKGO, duckduckgo
-from tests.harness import launched, request
+from tests.harness import ROOT, environment, request, run
+from websearch_mcp.protocol.dispatcher import Dispatcher
+from websearch_mcp.settings import Settings
+from websearch_mcp.tools.toolbox import Toolbox
 
 GUARDED = [
     "POST /",
@@ -84,7 +95,10 @@ def test_the_token_may_come_as_an_api_key(serve):
         ({"Referer": "https://other.test/page"}, False),
         ({"Referer": "https://other.test/http://localhost/"}, False),
         (BROWSER | {"Host": "nas.lan"}, False),
-        (BROWSER, True),
+        (BROWSER, False),
+        (BROWSER | {"Sec-Fetch-Site": "none"}, True),
+        ({"Sec-Fetch-Site": "none", "Sec-Purpose": "prefetch;prerender"}, False),
+        ({"Sec-Fetch-Site": "none", "Purpose": "prefetch"}, False),
         ({"Host": "nas.lan", "Accept-Language": "en", "Sec-Fetch-Mode": "cors"}, True),
         ({"Host": "nas.lan", "User-Agent": "Mozilla/5.0 (Windows NT 10.0) PowerShell/7.4"}, True),
         ({"Host": "nas.lan", "Referer": "http://nas.lan/"}, True),
@@ -111,8 +125,70 @@ def test_a_link_from_another_site_still_opens_the_setup_page(server):
     assert server.get("/", headers={"Accept": "text/html", "Sec-Fetch-Site": "cross-site"}).status_code == 200
 
 
-def test_listening_beyond_loopback_without_a_token_warns_once(web):
-    with launched(web, "--host", "0.0.0.0") as server:
-        server.rpc("ping")
-        assert server.log().count("MCP_AUTH_TOKEN") == 1
-        assert "0.0.0.0" not in server.banner + server.log()
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "0"])
+def test_with_no_token_the_server_does_not_start_beyond_loopback(web, host):
+    done = run(web, MCP_HOST=host, MCP_PORT=0)
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, "MCP_AUTH_TOKEN" in line, "MCP_ALLOW_UNAUTHENTICATED=true" in line) == (2, True, True)
+
+
+def test_stdio_needs_no_token_whatever_the_host(web):
+    done = run(web, "--stdio", input=json.dumps(request("ping")), MCP_HOST="0.0.0.0")
+    assert (json.loads(done.stdout)["result"], done.stderr) == ({}, "")
+
+
+@pytest.mark.parametrize(
+    ("address", "settings", "expected"),
+    [
+        ("192.0.2.1", {}, 403),
+        ("[2001:db8::1]", {}, 403),
+        ("[::ffff:192.0.2.1]", {}, 403),
+        ("[::ffff:127.0.0.1]", {}, 200),
+        ("127.0.0.2", {}, 200),
+        ("192.0.2.1", {"MCP_ALLOW_UNAUTHENTICATED": "true"}, 200),
+        ("192.0.2.1", {"MCP_ALLOW_UNAUTHENTICATED": "true", "MCP_AUTH_TOKEN": "secret"}, 401),
+    ],
+)
+def test_a_request_is_judged_by_the_address_at_which_it_arrived(address, settings, expected):
+    async def ask():
+        transport = httpx.ASGITransport(create_app(Dispatcher(Toolbox(Settings.read(settings)))))
+        async with httpx.AsyncClient(transport=transport, trust_env=False) as client:
+            return await client.get(f"http://{address}/mcp/tools", headers={"Host": "localhost"})
+
+    assert asyncio.run(ask()).status_code == expected
+
+
+ASK_AT_TWO_ADDRESSES = """
+import subprocess, sys, time, httpx
+subprocess.run("ip link set lo up && ip address add 192.0.2.1/32 dev lo", shell=True, check=True)
+server = subprocess.Popen([sys.executable, *sys.argv[1:], "--host", "0.0.0.0", "--port", "8000"], stdout=sys.stderr)
+client = httpx.Client(headers={"Host": "localhost", "X-Forwarded-For": "127.0.0.1"}, trust_env=False, timeout=60)
+try:
+    while server.poll() is None:
+        try:
+            print(*(client.get(f"http://{host}:8000/mcp/tools").status_code for host in ("127.0.0.1", "192.0.2.1")))
+            break
+        except httpx.ConnectError:
+            time.sleep(0.1)
+finally:
+    server.kill()
+"""
+UVICORN = ["-m", "uvicorn", "--factory", "mcp_http_sse_server:create_app"]
+
+
+@pytest.mark.parametrize(
+    ("program", "settings", "statuses"),
+    [
+        (UVICORN, {}, "200 403"),
+        (["-m", "mcp_http_sse_server"], {"MCP_ALLOW_UNAUTHENTICATED": "true"}, "200 200"),
+        (["-m", "mcp_http_sse_server"], {"MCP_AUTH_TOKEN": "secret"}, "401 401"),
+    ],
+)
+def test_beyond_loopback_in_a_network_of_its_own(web, tmp_path, program, settings, statuses):
+    isolated = ["unshare", "--map-root-user", "--net"]
+    if not shutil.which("unshare") or subprocess.run([*isolated, "ip", "link"], capture_output=True).returncode:
+        pytest.skip("A network namespace cannot be made here")
+    command = [*isolated, sys.executable, "-c", ASK_AT_TWO_ADDRESSES, *program]
+    env = environment(web, PYTHONPATH=ROOT, **settings)
+    done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True, timeout=90)
+    assert done.stdout.strip() == statuses, done.stderr

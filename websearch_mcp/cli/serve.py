@@ -13,6 +13,7 @@ from websearch_mcp.protocol.dispatcher import Dispatcher
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import quoted
 from websearch_mcp.tools.toolbox import SHUTDOWN_SECONDS, Toolbox
+from websearch_mcp.transport.access import UNGUARDED, is_unguarded
 
 AppFactory = Callable[[Dispatcher], Any]
 
@@ -21,8 +22,11 @@ def listen(settings: Settings) -> socket.socket:
     """Bind the socket. uvicorn does not, so that a failure is one line and the banner has the real port."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
-        listener = socket.create_server((settings.host, settings.port), family=family, backlog=2048)
-    except (OSError, TypeError) as error:
+        address = socket.getaddrinfo(settings.host, settings.port, family)[0][4]
+        if is_unguarded(settings, str(address[0])):
+            raise SettingsError(UNGUARDED)
+        listener = socket.create_server(address, family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
         code = getattr(error, "errno", None)
         if code in (errno.EADDRINUSE, errno.EACCES):
             state = "already in use" if code == errno.EADDRINUSE else "not open to this user"

@@ -3,6 +3,7 @@
 import hmac
 import re
 from fnmatch import translate
+from ipaddress import ip_address
 
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -13,7 +14,10 @@ from websearch_mcp.transport.http import json_response
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 PORT = r"(?::\d+)?"
-LOOPBACK_HOST = re.compile(f"({'|'.join(map(re.escape, LOOPBACK))}){PORT}")
+UNGUARDED = (
+    "This server will not serve beyond loopback with no token. Set MCP_AUTH_TOKEN, or set "
+    "MCP_ALLOW_UNAUTHENTICATED=true to let in whoever can reach the port."
+)
 PREFLIGHT = {"Access-Control-Allow-Methods": "GET, POST, DELETE", "Access-Control-Max-Age": "600"}
 CLIENT_HEADERS = (
     "content-type, authorization, mcp-protocol-version, mcp-method, mcp-name, mcp-session-id, last-event-id"
@@ -43,13 +47,23 @@ def origin_pattern(entry: str) -> str:
     return ".*" if entry == "*" else f"https?://{pattern(host_of(entry))}{PORT}"
 
 
+def is_unguarded(settings: Settings, own_address: str) -> bool:
+    """Whether a socket with this address of its own would be open to other machines, against the settings."""
+    if settings.auth_token or settings.allow_unauthenticated:
+        return False
+    try:
+        return not ip_address(own_address.removeprefix("::ffff:")).is_loopback
+    except ValueError:  # A Unix socket, or an app that is called in its own process.
+        return False
+
+
 def refusal(status: int, text: str, headers: dict[str, str] | None = None) -> Response:
     return json_response({"error": text}, status, headers)
 
 
 class AccessMiddleware:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self._app = app
+        self._app, self._settings = app, settings
         self._token = settings.auth_token.encode()
         hosts = (*LOOPBACK, "host.docker.internal", settings.address.lower(), *settings.allowed_hosts)
         self._hosts = re.compile("|".join(map(host_pattern, hosts)))
@@ -58,6 +72,9 @@ class AccessMiddleware:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        # A caller chooses its Host header, but not the address at which its connection arrived.
+        if scope.get("server") and is_unguarded(self._settings, scope["server"][0]):
+            return await refusal(403, UNGUARDED)(scope, receive, send)
         headers: dict[bytes, bytes] = dict(scope["headers"])
         host = headers.get(b"host", b"").decode("latin-1").lower()
         known_host = bool(self._hosts.fullmatch(host))
@@ -85,6 +102,9 @@ class AccessMiddleware:
         if scope["method"] == "OPTIONS":
             asked = headers.get(b"access-control-request-headers", b"").decode("latin-1")
             return Response(None, 204, PREFLIGHT | {"Access-Control-Allow-Headers": asked or CLIENT_HEADERS})
+        # Any page can order a prefetch, and Chromium labels it like an address that the user typed.
+        if b"sec-purpose" in headers or b"purpose" in headers:
+            return refusal(403, "This server does not answer a prefetch or a prerender.")
         if path == "/search" and self._may_be_cross_site(headers):
             text = "A web page may search here only with an Origin that MCP_ALLOWED_ORIGINS lists."
             return refusal(403, text)
@@ -113,9 +133,9 @@ class AccessMiddleware:
             origin = "/".join(referer.split("/")[:3])
             return host_of(origin) != host and not self._origins.fullmatch(origin)
         # Over plain HTTP a browser sends Sec-Fetch-Site only to loopback, and a page can withhold the Referer.
-        # So elsewhere a browser is refused, unless there is a token, which a page could not send.
+        # So a browser that sends neither is refused, unless there is a token, which a page could not send.
         is_browser = headers.get(b"user-agent", b"").startswith(b"Mozilla/") and b"accept-language" in headers
-        return is_browser and not self._token and not LOOPBACK_HOST.fullmatch(host)
+        return is_browser and not self._token
 
 
 def with_cors(send: Send, origin: bytes) -> Send:
