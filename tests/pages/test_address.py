@@ -28,7 +28,7 @@ def test_only_public_addresses_are_public():
 
 
 def test_a_listed_range_host_or_port_opens_only_itself():
-    policy = Policy(["192.168.1.0/24", "10.0.0.1:81", "[fd00::1]:81"])
+    policy = Policy(["192.168.1.0/24", "10.0.0.1:81", "[fd00::1]:81"], [])
     asked = [("192.168.1.9", 1), ("10.0.0.1", 81), ("fd00::1", 81), ("192.168.2.9", 1), ("10.0.0.1", 80)]
     assert [policy.allows(ip_address(text), port) for text, port in asked] == [True, True, True, False, False]
 

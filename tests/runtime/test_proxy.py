@@ -30,12 +30,40 @@ def test_this_machine_is_never_reached_through_the_proxy(serve, web, proxy, host
     assert proxy.requests == []
 
 
-@pytest.mark.parametrize("entry", ["house.test", ".test", "*.Test", "*", "http://house.test", "house.test:{}"])
-def test_a_host_on_the_bypass_list_is_reached_directly(serve, web, proxy, names, monkeypatch, entry):
-    names["house.test"] = ["127.0.0.1"]
-    monkeypatch.setenv("NO_PROXY", f"other.example, {entry.format(web.port)}")
-    assert ask_house(serve, web, f"http://house.test:{web.port}") == "Lamp in Kitchen: on."
+@pytest.mark.parametrize("host", ["homeassistant.local", "homeassistant", "nas.lan.", "house.fritz.test"])
+def test_a_service_with_a_local_name_or_a_private_address_is_reached_directly(serve, web, proxy, names, host):
+    names[host] = ["127.0.0.1"]
+    assert ask_house(serve, web, f"http://{host}:{web.port}") == "Lamp in Kitchen: on."
     assert proxy.requests == []
+
+
+def test_a_local_name_that_does_not_resolve_is_not_handed_to_the_proxy(serve, proxy):
+    server = serve(HA_URL="http://homeassistant.local:8123", HA_TOKEN="secret")
+    assert "could not be reached" in server.error("search_home", query="lamp")
+    assert proxy.requests == []
+
+
+@pytest.mark.parametrize(
+    ("url", "is_direct"),
+    [
+        ("http://192.168.1.5:8123", True),
+        ("https://100.100.1.1", True),
+        ("https://[fd00::1]", True),
+        ("https://private.test:8123", True),
+        ("http://public.test", False),
+        ("http://[2606:4700::1]", False),
+        ("https://private.test", False),
+    ],
+)
+def test_the_proxy_for_a_service_depends_on_its_address(web, names, url, is_direct):
+    names.update({"private.test": ["10.0.0.5"], "public.test": ["93.184.216.34"]})
+    assert find_proxy(url, is_service=True) == (None if is_direct else web.url)
+
+
+@pytest.mark.parametrize("entry", ["house.test", ".test", "*.Test", "*", "http://house.test", "house.test:{}"])
+def test_a_host_on_the_bypass_list_is_reached_directly(proxy, monkeypatch, entry):
+    monkeypatch.setenv("NO_PROXY", f"other.example, {entry.format(8123)}")
+    assert find_proxy("http://house.test:8123") is None
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])

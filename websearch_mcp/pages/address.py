@@ -10,6 +10,7 @@ from urllib.parse import urljoin, urlsplit
 from websearch_mcp.domains import is_within
 from websearch_mcp.errors import Forbidden
 from websearch_mcp.pages.page import Redirect, site
+from websearch_mcp.runtime.proxy import LOCAL_NAME as LOCAL_NAME
 
 Address = IPv4Address | IPv6Address
 
@@ -18,7 +19,6 @@ GLOBAL_UNICAST = IPv6Network("2000::/3")
 NAT64 = IPv6Network("64:ff9b::/96")
 # Older Pythons call these global.
 RESERVED = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "3fff::/20")))
-LOCAL_NAME = re.compile(r"[^.]*|.*\.(localhost|local|localdomain|internal|lan|home|home\.arpa)")
 WRAPPED = re.compile(r"""<(.*)>|"(.*)"|'(.*)'|`(.*)`|\[[^\]]*\]\((.*)\)""")
 
 
@@ -83,7 +83,7 @@ def is_public(address: Address) -> bool:
 class Policy:
     """Allows public addresses, and the private hosts that MCP_FETCH_ALLOW_HOSTS lists, unless their site is blocked."""
 
-    def __init__(self, allowed: Iterable[str], blocked: Iterable[str] = ()) -> None:
+    def __init__(self, allowed: Iterable[str], blocked: Iterable[str]) -> None:
         self._blocked = tuple(blocked)
         self._names = {entry.replace("[", "").replace("]", "") for entry in allowed if "/" not in entry}
         self._networks: list[IPv4Network | IPv6Network] = [ip_network(entry) for entry in allowed if "/" in entry]

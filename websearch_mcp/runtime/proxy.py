@@ -1,5 +1,7 @@
 """Chooses the proxy for a request."""
 
+import re
+import socket
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
 from urllib.parse import SplitResult, urlsplit
@@ -8,6 +10,7 @@ from urllib.request import getproxies, proxy_bypass
 from websearch_mcp.errors import Unreachable
 
 SCHEMES = ("http", "https", "socks5", "socks5h")
+LOCAL_NAME = re.compile(r"[^.]*|.*\.(localhost|local|localdomain|internal|lan|home|home\.arpa)")
 ADVICE = "check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY, or the system's proxy settings"
 
 
@@ -49,11 +52,29 @@ def check_proxy(proxy: str) -> str:
     raise Unreachable("The proxy", "has no valid host and port", ADVICE)
 
 
-def find_proxy(url: str) -> str | None:
-    """Return the proxy that the environment or the system names for an address. On macOS and Windows this can block."""
+def is_local(url: SplitResult) -> bool:
+    """Whether an address is on the user's own network."""
+    host = (url.hostname or "").rstrip(".")
+    with suppress(ValueError):
+        return not ip_address(host).is_global
+    if LOCAL_NAME.fullmatch(host):
+        return True
+    # The public services all look like this. The local DNS need not learn their names, and a tunnel hides a token.
+    if url.scheme == "https" and not url.port:
+        return False
+    with suppress(OSError, UnicodeError):
+        return not all(ip_address(row[4][0]).is_global for row in socket.getaddrinfo(host, None))
+    return False
+
+
+def find_proxy(url: str, is_service: bool = False) -> str | None:
+    """Return the proxy that the environment or the system names for an address. This can block.
+
+    A service on the user's own network gets none, since the proxy would see its token.
+    """
     parts = urlsplit(url)
     proxies = getproxies()
     proxy = proxies.get(parts.scheme) or proxies.get("all")
-    if not proxy or is_direct(parts, proxies.get("no", "")):
+    if not proxy or is_direct(parts, proxies.get("no", "")) or (is_service and is_local(parts)):
         return None
     return check_proxy(proxy.strip())

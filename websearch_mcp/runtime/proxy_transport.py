@@ -1,6 +1,6 @@
 """An httpx2 transport that chooses a proxy for each request.
 
-httpx2's own choice ignores the system's bypass list, and would send a loopback request to the proxy, token included.
+httpx2's own choice ignores the system's bypass list, and would send a local request to the proxy, token included.
 """
 
 from functools import partial
@@ -16,7 +16,7 @@ class ProxyTransport(httpx2.AsyncBaseTransport):
         self._transports: dict[str | None, Lazy[httpx2.AsyncHTTPTransport]] = {}
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        proxy = await in_thread(find_proxy, str(request.url))
+        proxy = await in_thread(find_proxy, str(request.url), is_service=True)
         if proxy not in self._transports:
             self._transports[proxy] = Lazy(partial(httpx2.AsyncHTTPTransport, proxy=proxy))
         transport = await self._transports[proxy].get()
