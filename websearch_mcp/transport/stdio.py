@@ -3,17 +3,47 @@
 import asyncio
 import json
 import os
+import select
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import aclosing
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from websearch_mcp.protocol.dispatcher import Dispatcher
 from websearch_mcp.protocol.jsonrpc import MAX_BODY_BYTES, RpcError, too_large
 from websearch_mcp.protocol.revisions import read_incoming
 from websearch_mcp.protocol.session import Session
-from websearch_mcp.runtime.tasks import in_thread
+
+T = TypeVar("T")
 
 MAX_UNSENT = 256
+
+
+async def in_daemon_thread(function: Callable[..., T], *args: object) -> T:
+    """Run a call that may block for ever. Python would wait for any other kind of thread before it exits."""
+    outcome: Future[T] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(function(*args))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(outcome)
+
+
+def raise_when_closed(stdout: BinaryIO) -> None:
+    """Wait until nobody reads the stream. On other systems, only the next write shows that."""
+    if sys.platform == "linux":
+        watcher = select.poll()
+        watcher.register(stdout, select.POLLERR | select.POLLHUP)
+        watcher.poll()
+        raise BrokenPipeError
 
 
 def read_line(stdin: BinaryIO) -> bytes:
@@ -49,13 +79,13 @@ async def serve_stdio(dispatcher: Dispatcher) -> None:
     async def write() -> None:
         while True:
             message = await unsent.get()
-            await in_thread(write_line, stdout, message)
+            await in_daemon_thread(write_line, stdout, message)
             unsent.task_done()
 
     async def read() -> None:
         while True:
             try:
-                line = await in_thread(read_line, stdin)
+                line = await in_daemon_thread(read_line, stdin)
                 if not line:
                     break
                 if line.strip():
@@ -67,11 +97,14 @@ async def serve_stdio(dispatcher: Dispatcher) -> None:
         await session.finish()
         await unsent.join()
 
-    try:
-        async with aclosing(dispatcher.toolbox), asyncio.TaskGroup() as tasks:
-            dispatcher.toolbox.start()
-            writer = tasks.create_task(write())
-            await read()
-            writer.cancel()
-    except* OSError:
-        session.close()  # The client has gone, and nobody is left to tell.
+    async with aclosing(dispatcher.toolbox):
+        dispatcher.toolbox.start()
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                writer = tasks.create_task(write())
+                watcher = tasks.create_task(in_daemon_thread(raise_when_closed, stdout))
+                await read()
+                writer.cancel()
+                watcher.cancel()
+        except* OSError:
+            session.close()  # The client has gone, and nobody is left to tell.
