@@ -16,13 +16,25 @@ def documents(serve, web):
     web.add(EMBEDDINGS, as_json({"data": [{"embedding": [0.1, 0.2]}]}))
     points = [point("Descale\nmonthly.", "kettle.pdf"), point("Descale monthly.", "copy.pdf"), {"payload": None}]
     web.add(QUERY, as_json({"result": {"points": points}}))
-    return lambda **settings: serve(**SETTINGS | settings)
+    return lambda **settings: serve(**SETTINGS | {"QDRANT_TENANTS": "All"} | settings)
 
 
 def test_passages_come_once_with_their_file_names(documents):
     assert documents().text("search_documents", query="limescale?").split("\n\n")[1:] == [
         "From kettle.pdf: Descale monthly."
     ]
+
+
+def test_nothing_is_searched_until_the_tenants_are_named(documents, web, caplog):
+    assert "set QDRANT_TENANTS and restart" in documents(QDRANT_TENANTS="").error("search_documents", query="why")
+    assert web.requests == []
+    assert "set QDRANT_TENANTS" in caplog.text
+
+
+@pytest.mark.parametrize(("tenants", "is_limited"), [("All", False), ("all,car", True)])
+def test_only_the_word_all_by_itself_opens_every_knowledge_base(documents, web, tenants, is_limited):
+    documents(QDRANT_TENANTS=tenants).text("search_documents", query="why")
+    assert ("must" in web.requests[-1].json["filter"]) == is_limited
 
 
 def test_the_keys_prefix_and_tenants_reach_the_services(documents, web):

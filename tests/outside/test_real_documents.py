@@ -47,7 +47,8 @@ def documents(serve, web):
     web.add(
         f"{web.url}/v1/embeddings", lambda request: as_json({"data": [{"embedding": embed(request.json["input"])}]})
     )
-    return lambda **settings: serve(QDRANT_URL=web.url, EMBEDDING_URL=web.url, EMBEDDING_MODEL="mini", **settings)
+    usual = {"QDRANT_URL": web.url, "QDRANT_TENANTS": "all", "EMBEDDING_URL": web.url, "EMBEDDING_MODEL": "mini"}
+    return lambda **settings: serve(**usual | settings)
 
 
 def test_a_passage_that_shares_no_word_with_the_query_comes_first(documents):

@@ -17,6 +17,7 @@ EVERYTHING = HOUSE | {
     "MCP_TOOLS": "all",
     "CAMERAS_JSON": '{"door": "binary_sensor.door"}',
     "QDRANT_URL": "http://service.test",
+    "QDRANT_TENANTS": "all",
     "EMBEDDING_URL": "http://service.test",
     "EMBEDDING_MODEL": "mini",
 }

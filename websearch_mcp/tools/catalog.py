@@ -1,5 +1,6 @@
 """Every tool, and what turns it on. A tool's file is imported only when the tool is offered."""
 
+import logging
 from importlib import import_module
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from websearch_mcp.settings import Settings
 from websearch_mcp.text import listed, quoted
 from websearch_mcp.tools.tool import Tool
 
-__all__ = ["CATALOG", "Entry"]
+logger = logging.getLogger(__name__)
 
 
 class Entry(NamedTuple):
@@ -28,7 +29,7 @@ CATALOG = {
     "search_home": Entry(HOUSE, package="home"),
     "entity_history": Entry(HOUSE, package="home"),
     "person_events": Entry((*HOUSE, "CAMERAS_JSON"), package="home"),
-    "search_documents": Entry(("QDRANT_URL", "EMBEDDING_URL", "EMBEDDING_MODEL"), package="home"),
+    "search_documents": Entry(("QDRANT_URL", "QDRANT_TENANTS", "EMBEDDING_URL", "EMBEDDING_MODEL"), package="home"),
 }
 
 
@@ -51,6 +52,8 @@ def chosen_tools(settings: Settings) -> list[Tool]:
         if name in CATALOG and name not in able:
             raise SettingsError(f"MCP_TOOLS names {name}, which needs {listed(missing(name, settings))}.")
         names += groups.get(name, [name])
+    if settings.qdrant_url and "search_documents" not in able:
+        logger.warning("%s", how_to_turn_on("search_documents", settings))
     return [load_tool(name) for name in dict.fromkeys(names)]
 
 

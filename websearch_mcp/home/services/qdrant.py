@@ -37,7 +37,8 @@ class Reply(BaseModel):
 
 
 def build_body(vector: list[float], limit: int, tenants: tuple[str, ...]) -> dict[str, object]:
-    only = {"must": [{"key": "tenant_id", "match": {"any": list(tenants)}}]} if tenants else {}
+    is_all = [tenant.lower() for tenant in tenants] == ["all"]
+    only = {} if is_all else {"must": [{"key": "tenant_id", "match": {"any": list(tenants)}}]}
     never = {"must_not": [{"key": "tenant_id", "match": {"value": DESCRIPTIONS}}]}
     return {"query": vector, "limit": limit, "filter": only | never, "with_payload": True}
 
