@@ -8,7 +8,6 @@ from tests.harness import ROOT
 ROWS = [["cli"], ["transport"], ["protocol"], ["home"], ["tools"], ["search", "pages"], ["passages"]]
 ROWS += [["document"], ["runtime"]]
 RANKS = {part: rank for rank, row in enumerate(ROWS) for part in row}
-RELEASED_PATHS = {"api", "windows"}  # These only re-export names that have moved.
 PACKAGE = ROOT / "websearch_mcp"
 
 
@@ -34,8 +33,7 @@ def test_every_folder_has_a_row_and_a_folder_of_tests():
 def test_a_folder_imports_only_from_the_rows_below_it():
     between = {(part, name[1]) for part, name in imports() if name[0] == "websearch_mcp" and name[1] != part}
     upward = {(part, other) for part, other in between if other in RANKS and RANKS[other] <= RANKS.get(part, len(ROWS))}
-    assert upward == {("api", "runtime"), ("windows", "passages")}
-    assert RELEASED_PATHS.isdisjoint(other for _, other in between)
+    assert upward == set()
 
 
 def test_only_the_transports_import_starlette():
