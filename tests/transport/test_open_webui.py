@@ -66,6 +66,7 @@ def test_a_very_long_page_is_cut_and_marked(serve, web):
     url = web.add("https://site.test/", Reply("A line of text.\n" * 20_000, type="text/plain"))
     [document] = post(serve(**SLOW_MACHINE), "load", urls=url)
     assert (len(document["page_content"]), document["metadata"]["truncated"]) == (200_000, True)
+    assert document["page_content"].startswith("This page is too long, and only its start follows.\n\n")
     assert None not in document["metadata"].values()
 
 
@@ -88,9 +89,12 @@ def test_pages_are_loaded_side_by_side_up_to_the_limit(serve, web):
     with ThreadPoolExecutor() as pool:
         batches = [pool.submit(post, server, "load", urls=[f"{url}{batch}"] * 20) for batch in "abc"]
         wait_until(lambda: len(web.requests) == 3)
-        assert "at most 64 pages" in post(server, "load", 503, urls=[url] * 5)["error"]
+        assert "60 calls, of at most 64" in post(server, "load", 503, urls=[url] * 5)["error"]
+        batches.append(pool.submit(post, server, "load", urls=[f"{url}d"] * 4))
+        wait_until(lambda: len(web.requests) == 4)
+        assert "64 calls" in server.error("fetch_page", url=url)
         held.release.set()
-        assert [len(batch.result()) for batch in batches] == [20] * 3
+        assert [len(batch.result()) for batch in batches] == [20, 20, 20, 4]
     assert len(post(server, "load", urls=[url] * 5)) == 5
 
 

@@ -14,8 +14,6 @@ from websearch_mcp.settings import Settings
 from websearch_mcp.tools.arguments import ToolArguments
 from websearch_mcp.tools.notes import Notes
 
-__all__ = ["Context", "Tool"]
-
 T = TypeVar("T")
 Progress = Callable[[int, int, str], None]  # Steps done, steps in all, and what was just done.
 
@@ -34,9 +32,9 @@ class Context:
     search: Chain
     reader: Reader
     notes: Notes
+    workers: Workers
+    ranker: Ranker
     progress: Progress | None = None
-    workers: Workers = field(kw_only=True)
-    ranker: Ranker = field(kw_only=True)
     _services: dict[object, object] = field(default_factory=dict)
 
     def service(self, kind: Callable[[Settings, Api, Clock], T]) -> T:

@@ -19,8 +19,6 @@ from websearch_mcp.tools.catalog import CATALOG, chosen_tools, how_to_turn_on
 from websearch_mcp.tools.notes import Notes
 from websearch_mcp.tools.tool import Context, Progress, Reply, Tool
 
-__all__ = ["Toolbox"]
-
 logger = logging.getLogger(__name__)
 
 MAX_IN_FLIGHT = 64
@@ -35,7 +33,7 @@ class Toolbox:
         workers = Workers(load_libraries)
         search, reader = Chain(settings, api, clock), Reader(settings, clock, workers)
         ranker = Ranker(settings.rerank_model, workers)
-        self.context = Context(settings, clock, api, search, reader, Notes(), workers=workers, ranker=ranker)
+        self.context = Context(settings, clock, api, search, reader, Notes(), workers, ranker)
         self.tools = {tool.name: tool for tool in (chosen_tools(settings) if tools is None else tools)}
         self._deadlines: set[asyncio.Timeout] = set()
         self._stopping = False
@@ -60,11 +58,17 @@ class Toolbox:
         raise UnknownTool(f"There is no tool {quoted(name)}. The tools are {', '.join(self.tools)}.")
 
     async def call(self, name: str, raw_arguments: object, progress: Progress | None = None) -> Reply:
+        return await self.run(self.find(name), raw_arguments, progress)
+
+    def check_room(self, calls: int) -> None:
+        if len(self._deadlines) + calls > MAX_IN_FLIGHT:
+            running = f"{len(self._deadlines)} calls, of at most {MAX_IN_FLIGHT}"
+            raise Busy(f"The server is already running {running}. Try again in a few seconds.")
+
+    async def run(self, tool: Tool, raw_arguments: object, progress: Progress | None = None) -> Reply:
         """Run a tool. Every failure is a ToolError whose text can be shown as it is."""
-        tool = self.find(name)
         arguments = tool.arguments.read(raw_arguments, tool.defaults(self.settings))
-        if len(self._deadlines) >= MAX_IN_FLIGHT:
-            raise Busy(f"The server is already running {MAX_IN_FLIGHT} calls. Try again in a few seconds.")
+        self.check_room(1)
         logger.debug("%s %r", tool.name, arguments)
         context = replace(self.context, progress=progress) if progress else self.context
         deadline = asyncio.timeout(self.settings.request_timeout)

@@ -1,8 +1,8 @@
 """Open WebUI's external search engine and external page loader: https://docs.openwebui.com/"""
 
 import asyncio
-import logging
-from typing import Annotated, Any
+from dataclasses import dataclass, replace
+from typing import Annotated, cast
 
 from pydantic import Field
 from pydantic_core import to_jsonable_python
@@ -10,18 +10,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from websearch_mcp.errors import BadArguments, Busy, ToolError
-from websearch_mcp.pages.page import Page
+from websearch_mcp.document.markdown import escape
+from websearch_mcp.errors import BadArguments, ToolError
+from websearch_mcp.tools import fetch_page
 from websearch_mcp.tools.arguments import ToolArguments, Words, between
-from websearch_mcp.tools.fetch_page import read_page
-from websearch_mcp.tools.toolbox import MAX_IN_FLIGHT, Toolbox
+from websearch_mcp.tools.tool import Context, Tool
+from websearch_mcp.tools.toolbox import Toolbox
 from websearch_mcp.transport.http import json_response, read_input, while_connected
-
-logger = logging.getLogger(__name__)
 
 MAX_COUNT = 8  # The most pages that `research` reads.
 MAX_URLS = 20  # Open WebUI's own batch size.
 MAX_PAGE_LENGTH = 200_000
+CUT = "This page is too long, and only its start follows."
 
 
 class Search(ToolArguments):
@@ -40,22 +40,32 @@ def read_urls(body: object) -> list[object]:
     return urls
 
 
-def as_document(source: str, page: Page) -> dict[str, object]:
+@dataclass(frozen=True)
+class Loaded:
+    text: str
+    metadata: dict[str, object]
+
+    def render(self) -> str:
+        return self.text
+
+
+async def load_whole(arguments: fetch_page.Arguments, context: Context) -> Loaded:
+    page = await fetch_page.read_page(arguments.url, context)
     # Open WebUI stores the metadata in its vector database, which may refuse a null.
-    metadata: dict[str, object] = {"source": source, "title": page.title}
+    metadata: dict[str, object] = {"title": page.title}
     if page.date:
         metadata["date"] = str(page.date)
-    content = page.content
-    if len(content) > MAX_PAGE_LENGTH:
-        metadata["truncated"] = True
-    return {"page_content": content[:MAX_PAGE_LENGTH], "metadata": metadata}
+    # The model is shown only the text, so what is missing from it is said there.
+    text = "\n\n".join(filter(None, [escape(page.note), page.content]))
+    if len(text) > MAX_PAGE_LENGTH:
+        return Loaded(f"{CUT}\n\n{text}"[:MAX_PAGE_LENGTH], metadata | {"truncated": True})
+    return Loaded(text, metadata)
 
 
 class OpenWebUI:
     def __init__(self, toolbox: Toolbox) -> None:
         self._toolbox = toolbox
         self._settings = toolbox.settings
-        self._loading = 0
 
     def routes(self) -> list[Route]:
         return [
@@ -77,29 +87,20 @@ class OpenWebUI:
         return json_response([{"link": row["url"], "title": row["title"], "snippet": row[text]} for row in rows])
 
     async def load(self, request: Request) -> Response:
-        self._toolbox.find("fetch_page")  # With that tool off, no caller may choose what is read.
+        # With fetch_page off, no caller may choose what is read.
+        tool = replace(self._toolbox.find("fetch_page"), run=load_whole)
         urls = read_urls(await read_input(request, self._settings.request_timeout))
-        if self._loading + len(urls) > MAX_IN_FLIGHT:
-            raise Busy(f"The server loads at most {MAX_IN_FLIGHT} pages at once. Try again in a few seconds.")
-        self._loading += len(urls)
-        try:
-            return json_response(await while_connected(request, self._load_all(urls)))
-        finally:
-            self._loading -= len(urls)
+        self._toolbox.check_room(len(urls))
+        return json_response(await while_connected(request, self._load_all(tool, urls)))
 
-    async def _load_all(self, urls: list[object]) -> list[dict[str, object]]:
-        return await asyncio.gather(*map(self._load_one, urls))
+    async def _load_all(self, tool: Tool, urls: list[object]) -> list[dict[str, object]]:
+        return await asyncio.gather(*(self._load_one(tool, url) for url in urls))
 
-    async def _load_one(self, url: object) -> dict[str, object]:
+    async def _load_one(self, tool: Tool, url: object) -> dict[str, object]:
         """Return a page's document. That of a failure has no text, so the reason cannot be quoted as the page."""
-        source = url if isinstance(url, str) else ""
-        tool = self._toolbox.find("fetch_page")
         try:
-            arguments: Any = tool.arguments.read({"url": url}, tool.defaults(self._settings))
-            return as_document(source, await read_page(arguments.url, self._toolbox.context))
+            loaded = cast(Loaded, await self._toolbox.run(tool, {"url": url}))
         except ToolError as error:
-            reason = self._settings.redact(str(error))
-        except Exception:
-            logger.exception("Loading a page failed")
-            reason = "Loading failed because of a fault in this server, whose log says more."
-        return {"page_content": "", "metadata": {"source": source, "error": reason}}
+            loaded = Loaded("", {"error": str(error)})
+        source = url if isinstance(url, str) else ""
+        return {"page_content": loaded.text, "metadata": {"source": source, **loaded.metadata}}
