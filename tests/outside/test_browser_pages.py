@@ -2,6 +2,7 @@
 
 import shutil
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -9,7 +10,7 @@ import pytest
 
 from tests.harness import launched, run, wait_until
 from tests.prose import page, paragraphs
-from tests.web import STALL, Reply, Web, as_json, redirect
+from tests.web import STALL, Held, Reply, Web, as_json, redirect
 
 URL, TEXT = "http://site.test/app", paragraphs(1)[0]
 SHOW = f"const show = (text) => root.innerHTML += `<p>${{text}} {TEXT}</p>`;"
@@ -94,6 +95,30 @@ def test_a_page_that_never_rests_gives_what_it_shows_and_one_that_hangs_ends_at_
             "fetch_page", url=web.add(URL, app("for (;;);"))
         )
         wait_until(lambda: not browsers(server))
+
+
+LOADING = 'root.textContent = "Loading your results, please wait";'
+FILL = '() => fetch("/data").then(r => r.json()).then(text => { root.textContent = ""; show(text) })'
+
+
+def test_a_request_that_starts_late_and_takes_long_is_waited_for(web):
+    web.add("http://site.test/data", lambda request: time.sleep(5) or as_json("Results."))
+    url = web.add(URL, app(f"{LOADING} setTimeout({FILL}, 1500)"))
+    with launched(web, MCP_BROWSER="auto", MCP_FETCH_TIMEOUT=40, MCP_REQUEST_TIMEOUT=80) as server:
+        text = server.text("fetch_page", url=url)
+        assert ("Results." in text, "oading" in text) == (True, False)
+        assert server.text("fetch_page", url=url) == text
+    assert len(web.asked("http://site.test/data")) == 1
+
+
+@pytest.mark.parametrize("meanwhile", [LOADING, ""], ids=["a placeholder", "nothing"])
+def test_a_page_that_has_not_settled_says_so_and_is_not_cached(web, meanwhile):
+    web.add("http://site.test/data", held := Held(as_json("Results.")))
+    url = web.add(URL, app(f"{meanwhile} ({FILL})()"))
+    with launched(web, MCP_BROWSER="auto", MCP_REQUEST_TIMEOUT=80) as server:
+        assert "still loading" in server.call("fetch_page", url=url)[0]
+        held.release.set()
+        assert "Results." in server.text("fetch_page", url=url)
 
 
 def test_a_browser_does_not_outlive_the_server(server, web):

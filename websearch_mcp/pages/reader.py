@@ -19,7 +19,7 @@ CACHE_BYTES = 48_000_000
 
 class Reader:
     def __init__(self, settings: Settings, clock: Clock, workers: Workers) -> None:
-        self.workers = workers
+        self._workers = workers
         self.browser = Browser(settings)
         self._router = Lazy(partial(self._build_router, settings, clock))
         self._pages = Cache(settings.cache_ttl, CACHE_BYTES, Page.size, clock)
@@ -28,7 +28,7 @@ class Reader:
     def _build_router(self, settings: Settings, clock: Clock) -> "Router":
         from websearch_mcp.pages.route import Router
 
-        return Router(settings, clock, self.workers, self.browser)
+        return Router(settings, clock, self._workers, self.browser)
 
     async def read(self, url: str, seconds: float) -> Page:
         """Return the page at an address. `seconds` bounds its download, and the caller's deadline bounds the rest."""
@@ -36,10 +36,11 @@ class Reader:
         return self._pages.peek(url) or await self._loads.get((url, seconds), partial(self._load, url, seconds))
 
     async def _load(self, url: str, seconds: float) -> Page:
-        self.workers.warm()
+        self._workers.warm()
         router = await self._router.get()
         page = await router.read(url, seconds)
         # Replies show the final address, so that may be asked for next.
-        for address in {url, page.url}:
-            self._pages.put(address, page)
+        if page.is_settled:
+            self._pages.put(url, page)
+            self._pages.put(page.url, page)
         return page

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from websearch_mcp.errors import Forbidden, NeedsScripts, RemoteError, Unreadable, Withheld
+from websearch_mcp.errors import Forbidden, NeedsScripts, RemoteError, TimedOut, Unreadable, Withheld
 from websearch_mcp.pages.address import Policy, follow
 from websearch_mcp.pages.browser import Browser
 from websearch_mcp.pages.download import Downloader
@@ -14,8 +14,10 @@ from websearch_mcp.pages.visit import Shared, Visit
 from websearch_mcp.runtime.cache import Clock
 from websearch_mcp.runtime.pool import Workers
 from websearch_mcp.settings import Settings
+from websearch_mcp.text import counted
 
 MAX_REDIRECTS = 10
+UNSETTLED = "The page was still loading when the time ran out, so its content may be missing."
 
 
 class Router:
@@ -55,11 +57,17 @@ class Router:
         except NeedsScripts:
             if not may_render:
                 raise
-        rendered = await self._browser.render(url, seconds)
+        rendered, is_settled = await self._browser.render(url, seconds)
         try:
-            return await visit.parse(url, HTML.read, rendered)
+            found = await visit.parse(url, HTML.read, rendered)
         except NeedsScripts:
-            raise Unreadable(site(url), "shows no text, even in the browser", "try another source") from None
+            if is_settled:
+                raise Unreadable(site(url), "shows no text, even in the browser", "try another source") from None
+            cause = f"was still loading after {counted(seconds, 'second')} in the browser"
+            raise TimedOut(site(url), cause, "try again or use another source") from None
+        if is_settled or isinstance(found, Redirect):
+            return found
+        return replace(found, note=f"{UNSETTLED} {found.note}".strip(), is_settled=False)
 
 
 async def read_by_site(url: str, visit: Visit) -> Page | None:

@@ -44,7 +44,7 @@ def load_playwright() -> None:
     import_module(f"{__package__}.render")
 
 
-def render_in_worker(program: str, policy: Policy, user_agent: str, url: str, seconds: float) -> Download:
+def render_in_worker(program: str, policy: Policy, user_agent: str, url: str, seconds: float) -> tuple[Download, bool]:
     from websearch_mcp.pages.browser.render import render
 
     return asyncio.run(render(program, policy, user_agent, url, seconds))
@@ -58,8 +58,8 @@ class Browser:
         # A browser would inherit a memory limit, and reserves far more than it uses.
         self._workers = Workers(load_playwright, IDLE_SECONDS, most=MAX_OPEN_PAGES, memory=0)
 
-    async def render(self, url: str, seconds: float) -> Download:
-        """Return the page's HTML once its scripts have run."""
+    async def render(self, url: str, seconds: float) -> tuple[Download, bool]:
+        """Return the page's HTML once its scripts have run, and whether it had settled by then."""
         if not self.program:
             raise NeedsScripts(
                 site(url), "needs JavaScript to show this page", "try another source, or set MCP_BROWSER"
