@@ -78,15 +78,31 @@ def test_a_bad_setting_is_named_and_its_value_is_not_shown(load, content, words)
         ("MCP-AUTH-TOKEN=hunter2", 1, "as MCP_AUTH_TOKEN=value"),
         ("\n\nMCP_AUTH_TOKEN=\nhunter2", 3, "on the same line"),
         ("$env:HTTPS_PROXY=http://me:hunter2@proxy", 1, "as HTTPS_PROXY=value"),
-        ("MCP_AUTH_TOKEN=hunter2".encode("utf-16"), 1, "not UTF-8"),
-        (b"A=1\r\n" + "MCP_AUTH_TOKEN=hunter2\r\n".encode("utf-16-le"), 2, "not UTF-8"),
-        (b"A=1\n# Mine" + "MCP_AUTH_TOKEN=hunter2\r\n".encode("utf-16-le"), 2, "not UTF-8"),
+        ("MCP_PORT=1\nMCP_AUTH_TOKEN : hunter2", 2, "as MCP_AUTH_TOKEN=value"),
     ],
 )
 def test_a_setting_that_did_not_load_stops_the_start_and_its_line_is_given(load, content, line, words):
     with pytest.raises(SettingsError, match=rf"(?i)line {line} of .*{words}") as caught:
         load(content)
     assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "MCP_AUTH_TOKEN=hunter2".encode("utf-16"),
+        b"A=1\r\n" + "MCP_AUTH_TOKEN=hunter2\r\n".encode("utf-16-le"),
+        b"A=1\n# Mine" + "MCP_AUTH_TOKEN=hunter2\r\n".encode("utf-16-le"),
+        "HOME_LOCATION=Köln".encode("cp1252"),
+    ],
+)
+def test_a_file_that_is_not_utf_8_is_refused(load, content):
+    with pytest.raises(SettingsError, match=r"\.env is not UTF-8 text"):
+        load(content)
+
+
+def test_a_quoted_value_may_span_lines(load):
+    assert load("""CAMERAS_JSON='{\n  "door": "sensor.a"\n}'\nPORT=1""").cameras_json == {"door": "sensor.a"}
 
 
 def test_a_setting_s_name_may_stand_in_comments_and_in_other_programs_lines(load):

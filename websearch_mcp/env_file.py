@@ -4,30 +4,28 @@ python-dotenv skips what it cannot parse, and a skipped MCP_AUTH_TOKEN would lea
 """
 
 import io
+import logging
 import re
 from collections.abc import Collection, Iterator
-from itertools import pairwise
 from pathlib import Path
 
-from dotenv.parser import Binding, parse_stream
+from dotenv import dotenv_values
 
 from websearch_mcp.errors import SettingsError
 
-# UTF-16 is full of NULs, and the surrogates stand for bytes that could not be decoded.
-NOT_UTF8 = re.compile("[\0\udc80-\udcff]")
 COMMENT = re.compile(r"\B#.*")
 WORD = re.compile(r"\w[\w.-]*")
 
 
-def read_text(path: Path) -> str:
-    try:
-        text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
-    except OSError as error:
-        raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
-    for number, line in enumerate(text.split("\n"), 1):
-        if NOT_UTF8.search(line):
-            raise SettingsError(f"Line {number} of {path} is not UTF-8 text. Type it again, and save as UTF-8.")
-    return text
+def parse(text: str) -> dict[str, str]:
+    logging.getLogger("dotenv").setLevel(logging.ERROR)  # It would warn of other programs' lines.
+    found = dotenv_values(stream=io.StringIO(text), interpolate=False)
+    return {name.upper(): value for name, value in found.items() if value is not None}
+
+
+def is_broken(line: str) -> bool:
+    """Whether a line, taken by itself, is neither a setting nor a comment."""
+    return bool(COMMENT.sub("", line).strip()) and not parse(line)
 
 
 def find_names(line: str, names: Collection[str]) -> Iterator[str]:
@@ -45,36 +43,35 @@ def find_names(line: str, names: Collection[str]) -> Iterator[str]:
             yield name
 
 
-def check_binding(binding: Binding, names: Collection[str], path: Path) -> None:
-    """Refuse a statement that names a setting other than the one that it loads."""
-    text = binding.original.string
-    if binding.key and binding.key.upper() in names and binding.value is not None:
-        text = text.replace(binding.key, "_", 1)
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), binding.original.line) if line.strip()]
-    for number, line in lines:
-        for name in find_names(line, names):
-            first = lines[0][0]
-            if number > first:
-                advice = f"Close the quote on line {first}; a backslash before a quote keeps it open."
-            else:
-                advice = f"Type it again on a line of its own as {name}=value, with matching quotes if any."
-            raise SettingsError(f"{name} on line {number} of {path} did not load. {advice}")
-
-
-def check_empty(binding: Binding, following: Binding, names: Collection[str], path: Path) -> None:
-    """Refuse an empty setting whose value appears to stand on the next line."""
-    name = (binding.key or "").upper()
-    is_stray = following.error or (following.key is not None and following.value is None)
-    if name in names and binding.value == "" and is_stray:
-        number = following.original.line - 1
-        raise SettingsError(f"{name} on line {number} of {path} did not load. Put its value on the same line.")
+def find_faults(lines: list[str], names: Collection[str]) -> Iterator[tuple[str, int, str]]:
+    """Yield each setting that did not load, with its line's number and what to do."""
+    key = re.compile(rf"^(\s*(?:export\s+)?)({'|'.join(names)})\b", re.IGNORECASE)
+    # With each setting renamed after its line, the parser itself shows which lines it loads.
+    renamed = [key.sub(rf"\1LINE@{number}", line) for number, line in enumerate(lines, 1)]
+    loaded = parse("\n".join(renamed))
+    for number, line in enumerate(lines, 1):
+        value = loaded.get(f"LINE@{number}")
+        for name in find_names(line if value is None else renamed[number - 1], names):
+            advice = f"Type it again on a line of its own as {name}=value, with matching quotes if any."
+            opened = [n for n, above in enumerate(lines[: number - 1], 1) if "=" in above and is_broken(above)]
+            if value is None and opened and name in parse(line):
+                advice = f"Close the quote on line {opened[-1]}; a backslash before a quote keeps it open."
+            yield name, number, advice
+        if value == "" and any(map(is_broken, lines[number : number + 1])):
+            yield next(find_names(line, names)), number, "Put its value on the same line."
 
 
 def read_env_file(path: Path, names: Collection[str]) -> dict[str, str]:
     """Return the file's variables. `names` are those that must load if the file has them."""
-    bindings = list(parse_stream(io.StringIO(read_text(path))))
-    for binding in bindings:
-        check_binding(binding, names, path)
-    for binding, following in pairwise(bindings):
-        check_empty(binding, following, names, path)
-    return {binding.key.upper(): binding.value for binding in bindings if binding.key and binding.value}
+    not_utf8 = SettingsError(f"{path} is not UTF-8 text. Save it as UTF-8, and type again any line that looks wrong.")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise not_utf8 from None
+    if "\0" in text:  # PowerShell's >> appends UTF-16, which decodes without an error.
+        raise not_utf8
+    for name, number, advice in find_faults(text.split("\n"), names):
+        raise SettingsError(f"{name} on line {number} of {path} did not load. {advice}")
+    return {name: value for name, value in parse(text).items() if value}
