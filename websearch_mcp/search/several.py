@@ -65,3 +65,9 @@ def merge(queries: Sequence[Query], answers: list[Answer]) -> Answer:
         notes.append(f"Only the first {MAX_QUERIES} of the {len(queries)} queries were searched for.")
     providers = dict.fromkeys(answer.provider for answer in answers if answer.provider)
     return Answer(hits, listed(list(providers)), list(dict.fromkeys(notes)), all(answer.cached for answer in answers))
+
+
+async def search_all(chain: Chain, queries: Sequence[Query], count: int, seconds: float) -> Answer:
+    if len(queries) == 1:  # A task and a merge would cost more than the rest of a cached search.
+        return await search_one(chain, queries[0], count, seconds)
+    return merge(queries, await search_each(chain, queries, count, seconds))

@@ -11,7 +11,7 @@ from websearch_mcp.document.markdown import bare_url, escape, link
 from websearch_mcp.domains import ANYWHERE
 from websearch_mcp.filters import WORLD, SearchKind, read_kind
 from websearch_mcp.search.query import Query, Result
-from websearch_mcp.search.several import MAX_QUERIES, merge, search_each
+from websearch_mcp.search.several import MAX_QUERIES, search_all
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import WEB_TEXT, clip, quoted, today
 from websearch_mcp.tools.arguments import (
@@ -96,7 +96,7 @@ async def run(arguments: Arguments, context: Context) -> Results:
     count = cap if arguments.all_results else min(arguments.max_results, cap)
     # The chain knows better than the toolbox why time ran out, so it has to finish first.
     seconds = min(context.settings.request_timeout * 0.95, arguments.max_seconds)
-    answer = merge(queries, await search_each(context.search, queries, count, seconds))
+    answer = await search_all(context.search, queries, count, seconds)
 
     capped = arguments.max_results > cap and not arguments.all_results
     notes = [*answer.notes, f"This server gives at most {cap} results."] if capped else answer.notes
