@@ -1,5 +1,6 @@
 """Small imitations of the engines' pages, with the elements that their parsers look for."""
 
+import json
 import time
 from html import escape
 from typing import NamedTuple
@@ -18,6 +19,8 @@ STARTPAGE = "https://www.startpage.com/sp/search"
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
 SEARXNG = "http://searx.test/search"
 TAVILY = "https://api.tavily.com/search"
+PARALLEL = "https://search.parallel.ai/mcp"
+EXA = "https://mcp.exa.ai/mcp"
 
 BLOCKED = Reply('<form id="challenge-form"><p>Select all the ducks.</p></form>', 202)
 EMPTY = '<div class="result result--no-result"><div class="no-results">No results.</div></div>'
@@ -102,6 +105,36 @@ def wikipedia(*titles):
     snippet = 'A <span class="searchmatch">duck</span> &amp; a drake'
     rows = [{"title": title, "snippet": snippet, "timestamp": "2026-01-02T03:04:05Z"} for title in titles or ["Duck"]]
     return as_json({"query": {"search": rows}})
+
+
+def tavily(found=None):
+    rows = hits() if found is None else found
+    return results(*({"title": hit.title, "url": hit.url, "content": hit.snippet} for hit in rows))
+
+
+def tool_result(text, **more):
+    """What a hosted MCP server answers."""
+    return {"jsonrpc": "2.0", "id": 1, "result": {"content": [{"type": "text", "text": text}], **more}}
+
+
+def as_event(message):
+    return Reply(f"event: message\ndata: {json.dumps(message)}\n\n", type="text/event-stream")
+
+
+def parallel(found=None):
+    rows = [
+        {"title": hit.title, "url": hit.url, "publish_date": hit.date or None, "excerpts": [hit.snippet]}
+        for hit in (hits() if found is None else found)
+    ]
+    return as_json(tool_result(json.dumps({"results": rows}), structuredContent={"results": rows}))
+
+
+def exa(found=None):
+    entries = [
+        f"Title: {hit.title}\nURL: {hit.url}\nPublished: {hit.date or 'N/A'}\nAuthor: N/A\nHighlights:\n{hit.snippet}"
+        for hit in (hits() if found is None else found)
+    ]
+    return as_event(tool_result("\n\n---\n\n".join(entries) or "No search results found. Try another query."))
 
 
 def add_feed(web, url, reply):

@@ -3,14 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar, cast
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError
 
 from websearch_mcp import __version__
 from websearch_mcp.domains import read_domain
@@ -92,9 +92,30 @@ AllowedHosts = Annotated[
     tuple[Annotated[str, AfterValidator(check_allowed_host)], ...], BeforeValidator(split_list), Lower
 ]
 Domains = Annotated[tuple[Annotated[str, AfterValidator(read_domain)], ...], BeforeValidator(split_list)]
-Url = Annotated[str, AfterValidator(read_service_url), Field(repr=False)]
-Secret = Annotated[str, AfterValidator(check_secret), Field(repr=False)]
+Url = Annotated[str, AfterValidator(read_service_url), Field(repr=False), "url"]
+Secret = Annotated[str, AfterValidator(check_secret), Field(repr=False), "secret"]
 LogLevel = Annotated[Literal["", "debug", "info", "warning", "error", "critical"], Lower]
+
+
+class ProviderSettings(BaseModel):
+    """Settings that a provider declares in its own file. Each field is read from its name in capitals."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=str.upper)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        VARIABLES.update({name.upper(): name.upper() for name in cls.model_fields})
+
+
+Group = TypeVar("Group", bound=ProviderSettings)
+
+
+def secrets_in(model: BaseModel) -> Iterator[str | None]:
+    for name, field in type(model).model_fields.items():
+        if "secret" in field.metadata:
+            yield getattr(model, name)
+        elif "url" in field.metadata:
+            yield urlsplit(getattr(model, name)).password
 
 
 class Settings(BaseModel):
@@ -131,8 +152,6 @@ class Settings(BaseModel):
     search_providers: Names = ()
     search_interval: Seconds = 2
     cache_ttl: Seconds = 600
-    searxng_url: Url = Field("", alias="SEARXNG_URL")
-    tavily_api_key: Secret = Field("", alias="TAVILY_API_KEY")
 
     max_content_length: int = Field(5000, ge=400)
     research_length: int = Field(4000, ge=500)
@@ -153,6 +172,10 @@ class Settings(BaseModel):
     embedding_api_key: Secret = Field("", alias="EMBEDDING_API_KEY")
     embedding_query_prefix: str = Field("", alias="EMBEDDING_QUERY_PREFIX")
 
+    _groups: dict[type[ProviderSettings], ProviderSettings] = PrivateAttr(
+        default_factory=lambda: {group: group() for group in ProviderSettings.__subclasses__()}
+    )
+
     @classmethod
     def read(cls, *sources: Mapping[str, str]) -> "Settings":
         """Build the settings from variables. The first source that has a value wins."""
@@ -166,12 +189,18 @@ class Settings(BaseModel):
                     values[variable] = value
                     called[variable] = name
         try:
-            return cls.model_validate(values)
+            settings = cls.model_validate(values)
+            settings._groups = {group: group.model_validate(values) for group in settings._groups}
         except ValidationError as error:
             # Never the value: it may be a secret.
             problem = error.errors()[0]
             reason = re.sub("^(Value error,|Input) |, unable to .*", "", problem["msg"])
             raise SettingsError(f"{called[str(problem['loc'][0])]} {reason}.") from None
+        return settings
+
+    def of(self, group: type[Group]) -> Group:
+        """Return a provider's own settings. Its file must have been imported before these were read."""
+        return cast(Group, self._groups[group])
 
     @property
     def address(self) -> str:
@@ -185,15 +214,13 @@ class Settings(BaseModel):
 
     def redact(self, text: str) -> str:
         """Replace our secrets in text that a service or a library wrote, which may repeat what we sent."""
-        urls = (self.searxng_url, self.ha_url, self.qdrant_url, self.embedding_url)
-        passwords = [urlsplit(url).password for url in urls]
-        keys = [self.auth_token, self.tavily_api_key, self.ha_token, self.qdrant_api_key, self.embedding_api_key]
-        for secret in filter(None, [*keys, *passwords]):
+        secrets = [secret for model in (self, *self._groups.values()) for secret in secrets_in(model) if secret]
+        for secret in secrets:
             text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "[secret]", text)
         return text
 
 
-# Each name that we read, and the setting that it stands for.
+# Each name that we read, and the setting that it stands for. The providers' own are added as they are declared.
 VARIABLES = {str(field.alias): str(field.alias) for field in Settings.model_fields.values()}
 VARIABLES |= {name: f"MCP_{name}" for name in UNPREFIXED}
 

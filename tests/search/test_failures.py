@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests import engines
-from tests.engines import BLOCKED, BRAVE, DUCKDUCKGO, TAVILY, YAHOO, brave, duckduckgo, yahoo
-from tests.web import STALL, Held, Reply, as_json
+from tests.engines import BLOCKED, BRAVE, DUCKDUCKGO, YAHOO, brave, duckduckgo, yahoo
+from tests.web import STALL, Held, Reply
 from websearch_mcp.errors import RemoteError, TimedOut
 from websearch_mcp.search.chain import PROVIDERS
 from websearch_mcp.search.provider import Batch, Provider
@@ -183,13 +183,6 @@ def test_the_status_shows_neither_the_query_nor_a_secret(serve, mine, cause, sho
     server.error("web_search", query="private matter")
     assert health(server, "mine")["last_failure"] == shown
     assert health(server, "mine")["summary"].startswith(shown[:-1])
-
-
-def test_the_status_does_not_show_a_service_s_own_message(serve, web):
-    web.add(TAVILY, as_json({"error": "No such word: private"}, 400))
-    server = serve(TAVILY_API_KEY="tvly-1")
-    assert "No such word" in server.error("web_search", query="private matter")
-    assert health(server, "tavily")["last_failure"] == "Tavily answered with HTTP 400."
 
 
 def test_a_search_that_no_provider_can_take_does_not_advise_waiting(serve):

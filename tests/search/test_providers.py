@@ -213,7 +213,7 @@ def test_tavily_gets_the_key_and_the_filters_in_its_own_terms(serve, web):
         (TAVILY, as_json({}, 401), "TAVILY_API_KEY"),
         (TAVILY, as_json({}, 432), "plan's limit"),
         (TAVILY, as_json({}, 429, headers={"Retry-After": 120}), "about 2 minutes"),
-        (TAVILY, as_json({"detail": {"error": "Bad key tvly-1"}}, 400), "Bad key [secret]"),
+        (TAVILY, as_json({"detail": {"error": "Bad key tvly-1"}}, 400), "Tavily answered with HTTP 400. Try"),
     ],
 )
 def test_a_configured_provider_has_its_errors_explained_and_nobody_else_is_asked(serve, web, url, reply, words):

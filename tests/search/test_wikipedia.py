@@ -9,11 +9,13 @@ ONLY = "Only Wikipedia was searched, not the whole web."
 
 @pytest.fixture
 def blocked(web):
-    """Every scraped engine blocks, and Wikipedia answers."""
+    """Every other provider blocks, and Wikipedia answers."""
     web.add(DUCKDUCKGO, BLOCKED)
     web.add("https://duckduckgo.com/", BLOCKED)
     web.add(BRAVE, Reply("", 429))
     web.add(YAHOO, Reply("", 403))
+    web.add(engines.TAVILY, Reply("", 429))
+    web.add(engines.PARALLEL, Reply("", 429))
     web.add(WIKIPEDIA, wikipedia())
     return web
 
@@ -23,7 +25,7 @@ def test_wikipedia_answers_when_every_engine_blocks_and_the_reply_says_so(serve,
     text = server.text("web_search", query="duck")
     assert f"Results from Wikipedia. {ONLY}" in text
     assert text.endswith("1. [Duck](https://en.wikipedia.org/wiki/Duck)\n   A duck & a drake")
-    sent = blocked.requests[3]
+    sent = blocked.requests[-1]
     assert sent.params == {"action": "query", "list": "search", "srsearch": "duck", "srlimit": "10", "format": "json"}
     assert sent.headers["User-Agent"].endswith("(+me@example.org)")
 
@@ -84,7 +86,7 @@ def test_it_is_not_asked_against_the_user_s_choice(serve, blocked, settings):
 
 def test_finding_nothing_there_is_an_empty_search_only_if_it_is_the_one_provider(serve, blocked):
     blocked.add(WIKIPEDIA, as_json({"query": {"search": []}}))
-    assert "is blocking this address for now; Wikipedia has no results." in serve().error("web_search", query="x")
+    assert "is limiting our requests; Wikipedia has no results." in serve().error("web_search", query="x")
     assert ONLY in serve(MCP_SEARCH_PROVIDERS="wikipedia").text("web_search", query="x")
 
 
@@ -113,6 +115,11 @@ def test_its_rate_limit_is_kept_and_names_the_setting_that_raises_it(serve, web)
         assert "Set MCP_CONTACT" in error
         assert "about 2 minutes" in error
     assert len(web.requests) == 1
+
+
+def test_its_refusal_names_that_setting_when_every_provider_has_failed(serve, blocked):
+    blocked.add(WIKIPEDIA, Reply("", 403))
+    assert "set MCP_CONTACT" in serve().error("web_search", query="x")
 
 
 def test_an_error_with_status_200_is_not_an_empty_search(serve, web):

@@ -6,7 +6,7 @@ import ssl
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from pydantic import BaseModel, ValidationError
 
@@ -23,6 +23,13 @@ NOT_UNDERSTOOD = "sent an answer that could not be understood"
 BAD_CERTIFICATE = "has a certificate that cannot be verified"
 
 
+class Options(TypedDict, total=False):
+    params: Mapping[str, Any] | None
+    body: Mapping[str, Any] | None
+    headers: Mapping[str, str] | None
+    timeout: float | None
+
+
 class StatusError(RemoteError):
     """A response with a status other than 200. A caller may catch it to give better advice."""
 
@@ -35,12 +42,12 @@ class StatusError(RemoteError):
             super().__init__(who, f"answered with HTTP {code}", "try again later" if code >= 500 else "")
         self.code = code
         self.headers = headers
-        self._body = body
+        self.body = body
 
     def detail(self, *path: str) -> str:
         """Return the service's own message, if its JSON has one at this path."""
         try:
-            found = json.loads(self._body)
+            found = json.loads(self.body)
             for key in path:
                 found = found[key]
         except (ValueError, LookupError, TypeError, RecursionError):
@@ -93,20 +100,11 @@ class Api:
                 raise Unreachable(who, BAD_CERTIFICATE, "name its authority in SSL_CERT_FILE") from None
             raise Unreachable(who, "could not be reached", "check its address and the network") from None
 
-    async def call(
-        self,
-        who: str,
-        url: str,
-        shape: type[Shape],
-        *,
-        params: Mapping[str, Any] | None = None,
-        body: Mapping[str, Any] | None = None,
-        headers: Mapping[str, str] | None = None,
-        timeout: float | None = None,
-    ) -> Shape:
-        """Send a GET, or with `body` a POST, and parse the reply. A redirect could leak a key, so none is followed."""
+    async def send(self, who: str, url: str, **request: Unpack[Options]) -> tuple[Mapping[str, str], bytes]:
+        """Send a GET, or with `body` a POST. A redirect could leak a key, so none is followed."""
+        params, body, headers = request.get("params"), request.get("body"), request.get("headers")
         async with (
-            self.talking_to(who, timeout) as client,
+            self.talking_to(who, request.get("timeout")) as client,
             client.stream("POST" if body else "GET", url, params=params, json=body, headers=headers) as response,
         ):
             content = bytearray()
@@ -114,9 +112,17 @@ class Api:
                 content += chunk
                 if len(content) > MAX_REPLY_BYTES:
                     raise RemoteError(who, "sent an answer that is too large")
-            if response.status_code != 200:
-                raise StatusError(who, response.status_code, response.headers, bytes(content[:10_000]))
+        if response.status_code != 200:
+            raise StatusError(who, response.status_code, response.headers, bytes(content[:10_000]))
+        return response.headers, bytes(content)
+
+    async def call(self, who: str, url: str, shape: type[Shape], **request: Unpack[Options]) -> Shape:
+        """Send a request, and parse the reply."""
+        _, content = await self.send(who, url, **request)
+        try:
             return await in_thread(shape.model_validate_json, content)
+        except ValidationError:
+            raise RemoteError(who, NOT_UNDERSTOOD) from None
 
     async def aclose(self) -> None:
         if self._client.value:

@@ -9,6 +9,7 @@ URL = "https://search.brave.com/search"
 
 class Brave(Engine):
     label = "Brave"
+    is_default = True
     has_region = False
     layout = Layout(
         result="//div[@data-type='web']",

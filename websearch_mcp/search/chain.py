@@ -12,10 +12,12 @@ from websearch_mcp.runtime.cache import Cache, Clock
 from websearch_mcp.runtime.json_client import Api
 from websearch_mcp.search.brave import Brave
 from websearch_mcp.search.duckduckgo import DuckDuckGo
+from websearch_mcp.search.exa import Exa
 from websearch_mcp.search.failover import Outcome, ResultPage, fail_over, next_page
 from websearch_mcp.search.failures import explain
 from websearch_mcp.search.gate import Gate
 from websearch_mcp.search.mojeek import Mojeek
+from websearch_mcp.search.parallel import Parallel
 from websearch_mcp.search.provider import Provider
 from websearch_mcp.search.query import Hit, Query, distinct
 from websearch_mcp.search.searxng import SearXNG
@@ -27,7 +29,8 @@ from websearch_mcp.search.yahoo import Yahoo
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import counted, listed, quoted
 
-PROVIDERS: dict[str, Callable[[Settings, Api], Provider]] = {
+# Those with `is_default` are tried in this order.
+PROVIDERS: dict[str, type[Provider]] = {
     "duckduckgo": DuckDuckGo,
     "brave": Brave,
     "yahoo": Yahoo,
@@ -35,9 +38,10 @@ PROVIDERS: dict[str, Callable[[Settings, Api], Provider]] = {
     "mojeek": Mojeek,
     "searxng": SearXNG,
     "tavily": Tavily,
+    "parallel": Parallel,
+    "exa": Exa,
     "wikipedia": Wikipedia,
 }
-DEFAULT_PROVIDERS = ["duckduckgo", "brave", "yahoo", "wikipedia"]
 PAGE_SIZE = 10
 NEWS_SHARE = 0.45  # Of the time. Recent web results need the rest.
 CACHE_BYTES = 8_000_000
@@ -65,9 +69,9 @@ def provider_names(settings: Settings) -> list[str]:
     for name in settings.search_providers:
         if name not in PROVIDERS:
             raise SettingsError(f"MCP_SEARCH_PROVIDERS names {quoted(name)}; the choices are {', '.join(PROVIDERS)}.")
-    services = {"searxng": settings.searxng_url, "tavily": settings.tavily_api_key}
-    configured = [name for name, setting in services.items() if setting]
-    return list(dict.fromkeys(settings.search_providers)) or configured or DEFAULT_PROVIDERS
+    configured = [name for name, provider in PROVIDERS.items() if provider.is_configured(settings)]
+    defaults = [name for name, provider in PROVIDERS.items() if provider.is_default]
+    return list(dict.fromkeys(settings.search_providers)) or configured or defaults
 
 
 def limitations(provider: Provider, query: Query) -> list[str]:

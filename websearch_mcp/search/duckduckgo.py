@@ -67,9 +67,10 @@ def parse(status: int, body: bytes, number: int = 1) -> Batch:
 
 class DuckDuckGo(Provider):
     label = LABEL
-    scraped = has_news = has_images = has_videos = True
+    is_default = scraped = has_news = has_images = has_videos = True
 
     def __init__(self, settings: Settings, api: Api) -> None:
+        super().__init__(settings, api)
         self._scraper = Scraper(LABEL)
         self._videos = Videos(settings.search_timeout)
 

@@ -32,6 +32,7 @@ class Engine(Provider):
     layout: Layout
 
     def __init__(self, settings: Settings, api: Api) -> None:
+        super().__init__(settings, api)
         self._scraper = Scraper(self.label)
 
     @abstractmethod

@@ -2,7 +2,7 @@
 
 import math
 
-from websearch_mcp.errors import QueueFull, RemoteError
+from websearch_mcp.errors import Blocked, QueueFull, RemoteError
 from websearch_mcp.text import counted, listed
 
 
@@ -35,9 +35,10 @@ def advise(failures: list[RemoteError], waits: list[float]) -> str:
     if not shortest:
         usual = "try again in a minute" if waits else "change the search, or add to MCP_SEARCH_PROVIDERS"
         return advice[0] if advice else usual
-    changes = [each for each in advice if not each.startswith("try again")]
+    cures = [failure.advice for failure in failures if isinstance(failure, Blocked) and failure.advice]
+    changes = list(dict.fromkeys(cures)) or [each for each in advice if not each.startswith("try again")][:1]
     wait = "searching again will not help for about" if all(waits) else "try again in"
-    return "; ".join([*changes[:1], f"{wait} {duration(shortest)}"])
+    return "; ".join([*changes, f"{wait} {duration(shortest)}"])
 
 
 def explain(failures: list[RemoteError], waits: list[float]) -> RemoteError:

@@ -49,7 +49,7 @@ class Gate:
 
     def __init__(self, provider: Provider, settings: Settings, clock: Clock) -> None:
         self.provider = provider
-        self.turns = Turns(settings.search_interval if provider.scraped else 0, clock)
+        self.turns = Turns(settings.search_interval if provider.scraped else provider.interval, clock)
         self._settings = settings
         self._clock = clock
         self._cool_downs = {kind: CoolDown(clock) for kind in KINDS}

@@ -9,7 +9,9 @@ from email.utils import parsedate_to_datetime
 
 from websearch_mcp.errors import Blocked
 from websearch_mcp.filters import WORLD, SearchKind
+from websearch_mcp.runtime.json_client import Api
 from websearch_mcp.search.query import Hit, Query
+from websearch_mcp.settings import Settings
 
 Form = tuple[tuple[str, str], ...]
 
@@ -28,6 +30,8 @@ class Provider(ABC):
     label: str
     scraped = False
     covers_web = True  # False for one that searches a single site.
+    interval = 0.0  # The least time between requests. A scraped engine has MCP_SEARCH_INTERVAL instead.
+    is_default = False  # Whether it is used when the user has chosen no provider.
     is_fallback = False  # At the end of a list, it is asked only when the others have failed, never for a queue.
     allows_caching = True
     has_news = False
@@ -36,6 +40,20 @@ class Provider(ABC):
     has_strict = True
     has_region = True
     has_timelimit = True
+
+    def __init__(self, settings: Settings, api: Api) -> None:
+        self._settings = settings
+        self._api = api
+
+    @classmethod
+    def is_configured(cls, settings: Settings) -> bool:
+        """Whether its own settings choose it. Those that are chosen replace the default providers."""
+        return False
+
+    @property
+    def most_results(self) -> int:
+        """How many hits to ask for: the most that a call could want, because the cache is not keyed by the count."""
+        return max(self._settings.max_num_results, 10)
 
     async def prepare(self, query: Query) -> None:  # noqa: B027
         """Do any slow set-up. It runs before the wait for a turn, so it does not shorten the gap between requests."""
@@ -64,10 +82,14 @@ def page_after(batch: Batch | None) -> int:
     return batch.number + 1 if batch else 1
 
 
+def limited(who: str, advice: str = "") -> Blocked:
+    return Blocked(who, "is limiting our requests", advice)
+
+
 def with_retry_after(error: Blocked, headers: Mapping[str, str]) -> Blocked:
     """Give a block the length that its response asks for, in seconds or as a date."""
     value = headers.get("retry-after", "")
     with suppress(ValueError, OverflowError):
         seconds = float(value) if value.isdecimal() else parsedate_to_datetime(value).timestamp() - time.time()
-        error.retry_after = seconds if seconds > 0 else None
+        error.retry_after = error.retry_after or (seconds if seconds > 0 else None)
     return error

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from datetime import date as Date
 from html import unescape
+from operator import attrgetter
 from urllib.parse import unquote, urlsplit
 
 from websearch_mcp.domains import ANYWHERE, Sites, without_tracking
@@ -14,6 +15,8 @@ from websearch_mcp.text import INVISIBLE, clip, iso_day, one_line, visible
 MAX_HIT_URL = 2000
 MAX_ENGINE_QUERY = 2000
 MAX_EXCERPT = 3000
+SHORTEST_SENTENCE = 60
+WORD = re.compile(r"\w+")
 OPERATORS = {"AND", "OR", "NOT", "NEAR"}
 HIGHLIGHT = re.compile(r"</?(?:b|span)(?: [^<>]*)?>")
 
@@ -31,7 +34,7 @@ class Query:
     def words(self) -> str:
         """The text in lower case, except for the operators, which engines recognise only in capitals."""
         # Not casefold(), which turns "Maße" into "Masse".
-        return re.sub(r"\w+", lambda word: word[0] if word[0] in OPERATORS else word[0].lower(), self.text)
+        return WORD.sub(lambda word: word[0] if word[0] in OPERATORS else word[0].lower(), self.text)
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -78,6 +81,9 @@ class Result:
     height: int | None = None
 
 
+SHOWN = attrgetter(*(field.name for field in fields(Result)))
+
+
 @dataclass(frozen=True)
 class Hit(Result):
     """A result, with the provider's longer `excerpt` of the page if it sent one. That is raw text, in lines."""
@@ -85,7 +91,7 @@ class Hit(Result):
     excerpt: str = ""
 
     def without_excerpt(self) -> Result:
-        return Result(*(getattr(self, field.name) for field in fields(Result)))
+        return Result(*SHOWN(self))
 
 
 def web_address(url: str | None) -> str | None:
@@ -123,6 +129,19 @@ def make_hit(
         thumbnail=web_address(thumbnail),
         excerpt=clip(visible(excerpt or "").strip(), MAX_EXCERPT),
     )
+
+
+def excerpt_hit(query: Query, title: str | None, url: str | None, excerpt: str | None, date: str | None) -> Hit | None:
+    """Build a hit from an excerpt of its page. That may open with a menu, so the snippet starts at its best line."""
+    lines = (excerpt or "")[:MAX_EXCERPT].split("\n")
+    asked = set(WORD.findall(query.text.lower()))
+
+    def merit(number: int) -> tuple[bool, int]:
+        line = lines[number]
+        return len(line) >= SHORTEST_SENTENCE, len(asked.intersection(WORD.findall(line.lower())))
+
+    start = max(range(len(lines)), key=merit) if max(map(len, lines)) >= SHORTEST_SENTENCE else 0
+    return make_hit(title, url, " ".join(lines[start:]), date, excerpt=excerpt)
 
 
 def with_image(hit: Hit | None, image: str | None, width: int | None, height: int | None) -> Hit | None:

@@ -9,11 +9,15 @@ from websearch_mcp.filters import PERIOD_NAMES, REGIONS
 from websearch_mcp.runtime.json_client import Api, StatusError
 from websearch_mcp.search.provider import Batch, Provider, page_after, with_retry_after
 from websearch_mcp.search.query import Hit, Query, distinct, make_hit, with_image
-from websearch_mcp.settings import Settings
+from websearch_mcp.settings import ProviderSettings, Settings, Url
 
 LABEL = "SearXNG"
 RESOLUTION = re.compile(r"(\d{1,6})\s*[x×]\s*(\d{1,6})")
 SAFESEARCH = {"off": 0, "moderate": 1, "strict": 2}
+
+
+class SearXNGSettings(ProviderSettings):
+    searxng_url: Url = ""
 
 
 class Result(BaseModel):
@@ -86,17 +90,20 @@ class SearXNG(Provider):
     has_news = has_images = has_videos = True
 
     def __init__(self, settings: Settings, api: Api) -> None:
-        if not settings.searxng_url:
+        super().__init__(settings, api)
+        if not self.is_configured(settings):
             raise SettingsError("MCP_SEARCH_PROVIDERS names searxng, which needs SEARXNG_URL.")
-        self._url = settings.searxng_url.removesuffix("/search") + "/search"
-        self._timeout = settings.search_timeout
-        self._api = api
+        self._url = settings.of(SearXNGSettings).searxng_url.removesuffix("/search") + "/search"
+
+    @classmethod
+    def is_configured(cls, settings: Settings) -> bool:
+        return bool(settings.of(SearXNGSettings).searxng_url)
 
     async def search(self, query: Query, after: Batch | None) -> Batch:
         page = page_after(after)
         params = build_params(query, page)
         try:
-            reply = await self._api.call(LABEL, self._url, Reply, params=params, timeout=self._timeout)
+            reply = await self._api.call(LABEL, self._url, Reply, params=params, timeout=self._settings.search_timeout)
         except StatusError as error:
             raise explain(error) from None
         return parse(reply, query, page)

@@ -57,14 +57,16 @@ def report(label: str, cool_downs: Mapping[SearchKind, CoolDown], settings: Sett
     web = cool_downs["web"]
     state = web_state(label, web, now)
     troubles = "".join(other_trouble(kind, cool_down, now) for kind, cool_down in cool_downs.items())
+    summary = state.sentence + troubles
+    failures = [each.last_failure for each in cool_downs.values() if each.last_failure]
     status: dict[str, object] = {
         "state": state.name,
         "level": "warning" if troubles and state.level == "ok" else state.level,
-        "summary": settings.redact(state.sentence + troubles),
+        "summary": settings.redact(summary) if failures else summary,
     }
     if state.name in ("cooling down", "slow"):
         status["retry_in"] = math.ceil(web.block.remaining or web.stall.remaining)
-    if failures := [each.last_failure for each in cool_downs.values() if each.last_failure]:
+    if failures:
         last = max(failures, key=lambda failure: failure.time)
         where = "" if last.query.kind == "web" else f"In a search for {last.query.kind}, "
         status["last_failure"] = settings.redact(f"{where}{what_happened(last)}.")

@@ -1,20 +1,29 @@
-"""Tavily's search API: https://docs.tavily.com/documentation/api-reference/endpoint/search"""
+"""Tavily's search API: https://docs.tavily.com/documentation/api-reference/endpoint/search
 
+Without a key it serves light use: https://docs.tavily.com/documentation/keyless
+Its errors invite an agent to pay, so none of their words are passed on.
+"""
+
+from contextlib import suppress
 from email.utils import parsedate
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
-from websearch_mcp.errors import Blocked, RemoteError, SettingsError
+from websearch_mcp.errors import Blocked, RemoteError
 from websearch_mcp.filters import REGIONS
-from websearch_mcp.runtime.json_client import Api, StatusError
-from websearch_mcp.search.provider import Batch, Provider, with_retry_after
-from websearch_mcp.search.query import Query, distinct, make_hit
-from websearch_mcp.settings import Settings
+from websearch_mcp.runtime.json_client import NOT_UNDERSTOOD, Api, StatusError
+from websearch_mcp.search.provider import Batch, Provider, limited, with_retry_after
+from websearch_mcp.search.query import Query, distinct, excerpt_hit
+from websearch_mcp.settings import ProviderSettings, Secret, Settings
 
 URL = "https://api.tavily.com/search"
 LABEL = "Tavily"
 MAX_QUERY = 400
 MAX_RESULTS = 20
+
+
+class TavilySettings(ProviderSettings):
+    tavily_api_key: Secret = ""
 
 
 class Result(BaseModel):
@@ -30,8 +39,14 @@ class Result(BaseModel):
         return "{:04}-{:02}-{:02}".format(*parts) if parts else self.published_date
 
 
+class Error(BaseModel):
+    code: str = ""
+    retry_after_seconds: float | None = None
+
+
 class Reply(BaseModel):
-    results: list[Result]
+    results: list[Result] | None = None
+    error: Error | None = None
 
 
 def build_body(query: Query, count: int) -> dict[str, object]:
@@ -53,40 +68,57 @@ def build_body(query: Query, count: int) -> dict[str, object]:
     return body
 
 
-def explain(error: StatusError) -> RemoteError:
-    if error.code == 401:
+def reached_limit(error: Error, has_key: bool) -> Blocked:
+    blocked = limited(LABEL, "" if has_key else "set TAVILY_API_KEY for a higher limit")
+    blocked.retry_after = max(error.retry_after_seconds or 0, 0) or None
+    return blocked
+
+
+def explain(error: StatusError, has_key: bool) -> RemoteError:
+    if has_key and error.code == 401:
         return RemoteError(LABEL, "did not accept the key", "check TAVILY_API_KEY")
-    if error.code in (432, 433):
-        return RemoteError(LABEL, "says that the plan's limit is used up", "raise the limit or wait for it to reset")
-    if error.code == 429:
-        return with_retry_after(Blocked(LABEL, "is limiting our requests"), error.headers)
-    detail = error.detail("detail", "error") or error.detail("error")
-    # Its message may repeat the query, so it is kept out of the cause, which /health shows.
-    return RemoteError(LABEL, f"answered with HTTP {error.code}", f"it says: {detail}") if detail else error
+    if has_key and error.code in (432, 433):
+        return Blocked(LABEL, "says that the plan's limit is used up", "raise the limit or wait for it to reset")
+    if error.code == 429 or (not has_key and error.code in (401, 402, 403, 432, 433)):
+        stated = None
+        with suppress(ValidationError):
+            stated = Reply.model_validate_json(error.body).error
+        return with_retry_after(reached_limit(stated or Error(), has_key), error.headers)
+    return error
+
+
+def parse(reply: Reply, query: Query, has_key: bool) -> Batch:
+    if reply.error and (reply.error.retry_after_seconds or "cap_reached" in reply.error.code):
+        raise reached_limit(reply.error, has_key)
+    rows = reply.results or []
+    hits = distinct(excerpt_hit(query, row.title, row.url, row.content, row.date) for row in rows[:100])
+    if reply.error or reply.results is None or (rows and not hits):
+        raise RemoteError(LABEL, NOT_UNDERSTOOD)
+    return Batch(hits)
 
 
 class Tavily(Provider):
     label = LABEL
-    has_news = True
+    is_default = has_news = True
 
     def __init__(self, settings: Settings, api: Api) -> None:
-        if not settings.tavily_api_key:
-            raise SettingsError("MCP_SEARCH_PROVIDERS names tavily, which needs TAVILY_API_KEY.")
-        self._settings = settings
-        self._api = api
+        super().__init__(settings, api)
+        self._key = settings.of(TavilySettings).tavily_api_key
+        self.is_fallback = not self._key
+        self.has_strict = bool(self._key)
+
+    @classmethod
+    def is_configured(cls, settings: Settings) -> bool:
+        return bool(settings.of(TavilySettings).tavily_api_key)
 
     async def search(self, query: Query, after: Batch | None) -> Batch:
-        # Always the most that a call could want, because the cache is not keyed by the count.
-        body = build_body(query, max(self._settings.max_num_results, 10))
-        headers = {"Authorization": f"Bearer {self._settings.tavily_api_key}"}
-        timeout = self._settings.search_timeout
+        body, timeout = build_body(query, self.most_results), self._settings.search_timeout
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {"X-Tavily-Access-Mode": "keyless"}
         try:
             reply = await self._api.call(LABEL, URL, Reply, body=body, headers=headers, timeout=timeout)
         except StatusError as error:
-            raise explain(error) from None
-        return Batch(
-            distinct(make_hit(row.title, row.url, row.content, row.date, excerpt=row.content) for row in reply.results)
-        )
+            raise explain(error, bool(self._key)) from None
+        return parse(reply, query, bool(self._key))
 
     def ignores(self, query: Query) -> list[str]:
         filters = {

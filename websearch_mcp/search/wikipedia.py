@@ -1,15 +1,16 @@
 """Wikipedia's search API: https://www.mediawiki.org/wiki/API:Search"""
 
+import asyncio
 import re
 from urllib.parse import quote
 
 from pydantic import BaseModel, ConfigDict
 
 from websearch_mcp.domains import is_within, read_sites
-from websearch_mcp.errors import Blocked, RemoteError
+from websearch_mcp.errors import RemoteError
 from websearch_mcp.filters import REGIONS
 from websearch_mcp.runtime.json_client import Api, StatusError
-from websearch_mcp.search.provider import Batch, Provider, with_retry_after
+from websearch_mcp.search.provider import Batch, Provider, limited, with_retry_after
 from websearch_mcp.search.query import Query, distinct, make_hit, without_highlights
 from websearch_mcp.settings import Settings
 
@@ -73,12 +74,12 @@ def parse(reply: Reply, base: str) -> Batch:
 
 class Wikipedia(Provider):
     label = LABEL
-    is_fallback = True
+    is_default = is_fallback = True
     covers_web = has_strict = False
 
     def __init__(self, settings: Settings, api: Api) -> None:
-        self._settings = settings
-        self._api = api
+        super().__init__(settings, api)
+        self._one_at_a_time = asyncio.Lock()  # As its rules for clients ask.
 
     def cannot_apply(self, query: Query) -> str | None:
         base = edition(query)
@@ -94,13 +95,16 @@ class Wikipedia(Provider):
 
     async def search(self, query: Query, after: Batch | None) -> Batch:
         base = edition(query)
-        params = build_params(query, max(self._settings.max_num_results, 10))
+        params = build_params(query, self.most_results)
         timeout = self._settings.search_timeout
         try:
-            reply = await self._api.call(LABEL, f"{base}/w/api.php", Reply, params=params, timeout=timeout)
+            async with self._one_at_a_time:
+                reply = await self._api.call(LABEL, f"{base}/w/api.php", Reply, params=params, timeout=timeout)
         except StatusError as error:
             if error.code not in (403, 429):
                 raise
-            advice = "" if self._settings.contact else "set MCP_CONTACT, for which Wikipedia allows more requests"
-            raise with_retry_after(Blocked(LABEL, "is limiting our requests", advice), error.headers) from None
+            advice = (
+                "" if self._settings.contact else "set MCP_CONTACT, since Wikipedia limits clients that give no contact"
+            )
+            raise with_retry_after(limited(LABEL, advice), error.headers) from None
         return parse(reply, base)

@@ -16,6 +16,7 @@ ADVERT = "https://www.bing.com/aclick?"
 
 class Yahoo(Engine):
     label = "Yahoo"
+    is_default = True
     has_region = has_strict = False
     layout = Layout(
         result=f"//div[{with_class('relsrch')}]",
