@@ -77,9 +77,14 @@ def test_states_are_live_while_the_registry_is_read_once(home, house):
     assert house.commands.count("auth") == 1
 
 
-def test_names_still_work_when_a_proxy_spoils_the_websocket(home, web):
+def test_when_the_websocket_fails_names_still_work_and_the_next_call_tries_again(home, web):
+    working = web.routes["127.0.0.1", "/api/websocket"]
     web.add(f"{web.url}/api/websocket", Reply("", 400))
-    assert home.text("search_home", query="garage") == "Garage: closed."
+    caveat = "Rooms and aliases could not be read, so only names were searched."
+    assert home.text("search_home", query="garage") == f"Garage: closed.\n{caveat}"
+    assert caveat in home.error("search_home", query="xylophone")
+    web.add(f"{web.url}/api/websocket", working)
+    assert caveat not in home.text("search_home", query="garage")
 
 
 def test_an_average_is_weighted_by_time_and_leaves_out_gaps(home):

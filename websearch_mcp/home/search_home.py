@@ -34,11 +34,12 @@ class Readings:
     results: list[Reading]
     exact: bool
     more: int
+    note: str
 
     def render(self) -> str:
         opening = [] if self.exact else ["Nothing fits every word. The closest:"]
         closing = [f"{self.more} more fit. Name a room to narrow it down."] if self.more else []
-        return "\n".join([*opening, *(reading.render() for reading in self.results), *closing])
+        return "\n".join([*opening, *(reading.render() for reading in self.results), *closing, self.note]).strip()
 
 
 def read(entity: Entity) -> Reading:
@@ -49,7 +50,8 @@ def read(entity: Entity) -> Reading:
 
 async def run(arguments: Arguments, context: Context) -> Readings:
     found = await find(arguments.query, context.service(HomeAssistant))
-    return Readings(list(map(read, found.entities[:SHOWN])), found.exact, max(len(found.entities) - SHOWN, 0))
+    more = max(len(found.entities) - SHOWN, 0)
+    return Readings(list(map(read, found.entities[:SHOWN])), found.exact, more, found.note)
 
 
 TOOL = Tool(

@@ -130,8 +130,12 @@ class HomeAssistant:
         found = (await self._get(f"/history/period/{start:%Y-%m-%dT%H:%M:%SZ}", Histories, params)).root
         return History(start, end, found[0] if found else [])
 
-    async def registry(self) -> Registry:
-        return await self._registry.get("registry", self._load_registry)
+    async def registry(self) -> Registry | None:
+        try:
+            return await self._registry.get("registry", self._read_registry)
+        except Exception as error:  # A proxy can break a WebSocket in many ways, and names alone find most things.
+            logger.warning("Home Assistant's WebSocket failed (%s); searching without areas.", type(error).__name__)
+            return None
 
     async def _get(self, path: str, shape: type[Shape], params: dict[str, str] | None = None) -> Shape:
         headers = {"Authorization": f"Bearer {self._token}"}
@@ -144,13 +148,6 @@ class HomeAssistant:
                 advice = "check HA_URL" + (", and that its history integration is on" if params else "")
                 raise RemoteError(WHO, error.cause, advice) from None
             raise
-
-    async def _load_registry(self) -> Registry:
-        try:
-            return await self._read_registry()
-        except Exception as error:  # A proxy can break a WebSocket in many ways, and names alone find most things.
-            logger.warning("Home Assistant's WebSocket failed (%s); searching without areas.", type(error).__name__)
-            return Registry()
 
     async def _read_registry(self) -> Registry:
         # The address stays http, because httpx2 would start TLS for a ws address behind a proxy.

@@ -52,6 +52,7 @@ setting sunset
 rising sunrise
 """
 MEANINGS = {word: line.split()[0] for line in SYNONYMS.split("\n") for word in line.split()}
+NAMES_ONLY = "Rooms and aliases could not be read, so only names were searched."
 SYNONYM, NEARLY = 0.8, 0.6
 # Domains of entities that configure or report on a device. People seldom mean these.
 AUXILIARY = {"update", "automation", "script", "scene", "button", "event", "number", "conversation", "tts", "stt"}
@@ -73,6 +74,7 @@ class Entity:
 class Found:
     entities: list[Entity]  # The best first.
     exact: bool  # Whether the best fits every word.
+    note: str = ""
 
 
 def singular(word: str) -> str:
@@ -117,7 +119,7 @@ def readings(asked: str, vocabulary: Counter[str]) -> dict[str, float]:
     return dict.fromkeys(related, NEARLY) | dict.fromkeys(synonyms, SYNONYM) | {asked: 1}
 
 
-def search(query: str, states: list[State], registry: Registry) -> Found:
+def search(query: str, states: list[State], registry: Registry, note: str) -> Found:
     for state in states:
         if state.entity_id == query.lower():
             return Found([describe(state, registry)], exact=True)
@@ -136,13 +138,15 @@ def search(query: str, states: list[State], registry: Registry) -> Found:
             # Of two that fit, prefer the one with fewer other words in its name.
             scored.append((all(fits), score * entity.prominence * 0.96 ** len(entity.name_words - shared), entity))
     if not scored:
-        raise NotFound(f"Nothing in the house matches {quoted(query)}. Try the room and the kind of thing.")
+        advice = note or "Try the room and the kind of thing."
+        raise NotFound(f"Nothing in the house matches {quoted(query)}. {advice}")
     scored.sort(key=lambda row: row[:2], reverse=True)
     exact, best, _ = scored[0]
-    return Found([entity for whole, score, entity in scored if whole == exact and score > best * 0.7], exact)
+    return Found([entity for whole, score, entity in scored if whole == exact and score > best * 0.7], exact, note)
 
 
 async def find(query: str, service: HomeAssistant) -> Found:
     # One after the other, because each refused token counts as a failed login.
     states = await service.states()
-    return await in_thread(search, query, states, await service.registry())
+    registry = await service.registry()
+    return await in_thread(search, query, states, registry or Registry(), "" if registry else NAMES_ONLY)
