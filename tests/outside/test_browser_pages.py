@@ -121,6 +121,13 @@ def test_a_page_that_has_not_settled_says_so_and_is_not_cached(web, meanwhile):
         assert "Results." in server.text("fetch_page", url=url)
 
 
+def test_a_page_that_met_the_limit_on_what_it_may_load_says_so(web):
+    web.add("http://site.test/data", Reply(b" " * 51_000_000))
+    url = web.add(URL, app('show("Shown."); fetch("/data").then(r => r.text())'))
+    with launched(web, MCP_BROWSER="auto", MCP_FETCH_TIMEOUT=60, MCP_REQUEST_TIMEOUT=80) as server:
+        assert "content may be missing" in server.text("fetch_page", url=url)
+
+
 def test_a_browser_does_not_outlive_the_server(server, web):
     with ThreadPoolExecutor() as pool:
         pool.submit(server.call, "fetch_page", url=web.add(URL, Reply(app("for (;;);"))))

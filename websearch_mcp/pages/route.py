@@ -17,7 +17,7 @@ from websearch_mcp.settings import Settings
 from websearch_mcp.text import counted
 
 MAX_REDIRECTS = 10
-UNSETTLED = "The page was still loading when the time ran out, so its content may be missing."
+UNSETTLED = "The page was still loading when a limit stopped it, so its content may be missing."
 
 
 class Router:
@@ -63,7 +63,7 @@ class Router:
         except NeedsScripts:
             if is_settled:
                 raise Unreadable(site(url), "shows no text, even in the browser", "try another source") from None
-            cause = f"was still loading after {counted(seconds, 'second')} in the browser"
+            cause = f"was still loading in the browser after {counted(seconds, 'second')}"
             raise TimedOut(site(url), cause, "try again or use another source") from None
         if is_settled or isinstance(found, Redirect):
             return found

@@ -27,6 +27,11 @@ class Gateway:
         self._bytes = self._connections = 0
         self.failures: dict[str, RemoteError] = {}  # By host.
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether a limit has kept the page from loading all that it asked for."""
+        return self._bytes >= MAX_BYTES or self._connections > MAX_CONNECTIONS
+
     async def serve(self, reader: StreamReader, writer: StreamWriter) -> None:
         self._connections += 1
         with (

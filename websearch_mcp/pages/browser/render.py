@@ -104,7 +104,7 @@ async def load(browser: Browser, gateway: Gateway, user_agent: str, url: str, se
                     with suppress(Error):  # A script may move on at once, and a failure shows in the status.
                         await page.goto(url, wait_until="domcontentloaded", timeout=0)
                     await wait_until_settled(page, traffic)
-                    is_settled = True
+                    is_settled = not gateway.is_spent
             html = await page.content()
     except TimeoutError:
         cause = f"timed out after {counted(seconds, 'second')} in the browser"
