@@ -23,3 +23,10 @@ def test_the_server_ends_when_its_stdout_closes_though_stdin_stays_open(web, tmp
         if state == "replying":
             print(json.dumps(request("ping")), file=process.stdin, flush=True)
         assert (process.wait(30), process.stderr.read()) == (0, "")
+
+
+def test_a_command_ends_quietly_when_its_reader_has_gone(web, tmp_path):
+    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*PROGRAM, "research", "--help"], cwd=tmp_path, env=environment(web), **pipes) as process:
+        process.stdout.close()
+        assert (process.wait(60), process.stderr.read()) == (1, b"")
