@@ -13,13 +13,14 @@ from websearch_mcp.runtime.tasks import Lazy, in_thread
 
 class ProxyTransport(httpx2.AsyncBaseTransport):
     def __init__(self) -> None:
-        self._transports: dict[str | None, Lazy[httpx2.AsyncHTTPTransport]] = {}
+        self._transports: dict[tuple[str | None, bool], Lazy[httpx2.AsyncHTTPTransport]] = {}
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         proxy = await in_thread(find_proxy, str(request.url), is_service=True)
-        if proxy not in self._transports:
-            self._transports[proxy] = Lazy(partial(httpx2.AsyncHTTPTransport, proxy=proxy))
-        transport = await self._transports[proxy].get()
+        # Wikipedia is reported to refuse some clients over HTTP/1.1, which a WebSocket's upgrade needs.
+        http2 = "upgrade" not in request.headers
+        build = partial(httpx2.AsyncHTTPTransport, proxy=proxy, http2=http2)
+        transport = await self._transports.setdefault((proxy, http2), Lazy(build)).get()
         return await transport.handle_async_request(request)
 
     async def aclose(self) -> None:
