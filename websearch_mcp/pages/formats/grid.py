@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple
 
-from websearch_mcp.document.blocks import Block, Paragraph, Table
+from websearch_mcp.document.blocks import Block, Item, Paragraph, Table
 from websearch_mcp.document.inline import join
 
 Grid = list[list[str]]
@@ -28,9 +28,11 @@ class Area(NamedTuple):
 
 def fill_merged(rows: Grid, areas: Iterable[Area]) -> None:
     """Repeat a merged cell's text in each row and column that it covers, unless it is a title or a group's name."""
+    if not (areas := sorted(areas)):
+        return
     width = max(map(len, rows), default=0)
     margin = next((n for n in range(width) if any(n < len(row) and row[n] for row in rows)), 0)
-    for top, bottom, left, right in sorted(areas):
+    for top, bottom, left, right in areas:
         if top >= len(rows) or left >= len(rows[top]) or not (text := rows[top][left]):
             continue
         right = min(right, width)
@@ -109,12 +111,41 @@ def without_empty_columns(rows: Grid) -> Grid:
     return rows if len(used) == used[-1] + 1 else [[row[n] for n in used if n < len(row)] for row in rows]
 
 
-def read_grid(rows: Grid) -> Iterator[Block]:
+def as_paragraphs(rows: Grid) -> Iterator[Block]:
+    return (Paragraph(join(filter(None, row), " ")) for row in rows if row)
+
+
+def as_line(blocks: Iterable[Block]) -> str:
+    """Return blocks as one line, for a cell or a note."""
+    parts: list[str] = []
+    for block in blocks:
+        if isinstance(block, Table):
+            parts += [join([join(row, ", "), ";"]) for row in (block.header, *block.rows)]
+        else:
+            parts += [block.marker.replace("-", "•"), block.text] if isinstance(block, Item) else [block.text]
+    return join(filter(None, parts), " ")
+
+
+def trimmed(rows: Grid) -> Grid:
     for row in rows:
         while row and not row[-1]:
             row.pop()
-    for part in split_tables(rows):
-        if any(part):
-            above, header, below = split_header(without_empty_columns(list(filter(None, part))))
-            yield from (Paragraph(join(filter(None, row), " ")) for row in above)
-            yield Table(header, below) if below or len(header) > 1 else Paragraph(header[0])
+    return rows
+
+
+def read_table(rows: Grid, merged: Iterable[Area] = ()) -> Iterator[Block]:
+    """Read the cells of one table."""
+    fill_merged(rows, (area for area in merged if area.bottom - area.top + area.right - area.left > 2))
+    if rows := list(filter(None, trimmed(rows))):
+        above, header, below = split_header(without_empty_columns(rows))
+        yield from as_paragraphs(above)
+        yield Table(header, below) if below or len(header) > 1 else Paragraph(header[0])
+
+
+def read_grid(rows: Grid) -> Iterator[Block]:
+    """Read a sheet, which may hold several tables, and notes below each."""
+    for part in split_tables(trimmed(rows)):
+        last = next((n for n in reversed(range(len(part))) if filled(part[n]) > 1), len(part))
+        end = next((n for n in range(last, len(part)) if not part[n]), len(part))
+        yield from read_table(part[:end])
+        yield from as_paragraphs(part[end:])
