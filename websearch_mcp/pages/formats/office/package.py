@@ -1,0 +1,141 @@
+"""The zip archive of XML parts that holds an Office file, an OpenDocument file or an EPUB."""
+
+import io
+import posixpath
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+
+Element = etree._Element
+
+MAX_PARSED_MEGABYTES = 30  # XML that is held whole takes about 30 times its size.
+MAX_STREAMED_MEGABYTES = 250
+DAMAGE = (etree.LxmlError, zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, NotImplementedError)
+
+
+class Refusal(Exception):
+    """Its text completes the words "a document that"."""
+
+
+LOCKED = "is locked with a password"
+
+
+class Relation(NamedTuple):
+    kind: str
+    target: str  # A part's name, or an outside address.
+
+
+def local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def attribute(element: Element | None, path: str, name: str = "val") -> str:
+    """Return an attribute of the first element at a path, or "" if there is none."""
+    found = None if element is None else element.find(path)
+    return "" if found is None else found.get(name, "")
+
+
+def is_on(value: str | None) -> bool:
+    return value in ("1", "true", "on")
+
+
+def without_namespaces(root: Element) -> Element:
+    """Give elements their local names, which the strict and the usual form of a format share. `r:id` becomes `rid`."""
+    for element in root.iter("*"):
+        element.tag = local_name(element)
+        for name in element.keys():  # noqa: SIM118
+            if "relationships}" in str(name):
+                element.set("r" + str(name).rpartition("}")[2], element.get(name, ""))
+    return root
+
+
+def resolve(base: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join("/", posixpath.dirname(base), unquote(target))).lstrip("/")
+
+
+class Package:
+    def __init__(self, body: bytes) -> None:
+        self.body = body
+        self._archive = zipfile.ZipFile(io.BytesIO(body))
+        self._entries = {entry.filename.replace("\\", "/").lower(): entry for entry in self._archive.infolist()}
+        if any(entry.flag_bits & 1 for entry in self._entries.values()):
+            raise Refusal(LOCKED)
+        self._unpacked = {False: 0, True: 0}
+        self.unread: list[str] = []
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._entries
+
+    def _open(self, name: str, is_streamed: bool) -> IO[bytes]:
+        """Open a part, if it is within the limit. `zipfile` unpacks no more than the size that an entry states."""
+        entry = self._entries[name.lower()]
+        self._unpacked[is_streamed] += entry.file_size
+        limit, what = (MAX_STREAMED_MEGABYTES, "cells") if is_streamed else (MAX_PARSED_MEGABYTES, "text and markup")
+        if self._unpacked[is_streamed] > limit * 1_000_000:
+            raise Refusal(f"is too large (over {limit} MB of {what} when unpacked)")
+        return self._archive.open(entry)
+
+    def read(self, name: str) -> bytes:
+        with self._open(name, is_streamed=False) as part:
+            return part.read(self._entries[name.lower()].file_size)
+
+    def parse(self, name: str) -> Element:
+        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+        return etree.fromstring(self.read(name), parser)
+
+    def root_name(self, name: str) -> str:
+        with self._archive.open(self._entries[name.lower()]) as part:
+            return local_name(next(etree.iterparse(part, ["start"], resolve_entities=False))[1])
+
+    def tree(self, name: str) -> Element:
+        return without_namespaces(self.parse(name))
+
+    def stream(self, name: str, *tags: str) -> Iterator[Element]:
+        """Yield the elements with these local names as each ends, and then free them."""
+        with self._open(name, is_streamed=True) as part:
+            wanted = [f"{{*}}{tag}" for tag in tags]
+            for _, element in etree.iterparse(part, tag=wanted, resolve_entities=False, remove_comments=True):
+                yield element
+                element.clear()
+                if (before := element.getprevious()) is not None and before.tag == element.tag:
+                    element.getparent().remove(before)
+
+    def relations(self, name: str) -> dict[str, Relation]:
+        """Return what a part refers to, by id. The package's own name is ""."""
+        folder, file = posixpath.split(name)
+        listing = posixpath.join(folder, "_rels", f"{file}.rels")
+        found = {}
+        for entry in self.stream(listing, "Relationship") if listing in self else ():
+            target = entry.get("Target", "")
+            target = target if entry.get("TargetMode") == "External" else resolve(name, target)
+            found[entry.get("Id", "")] = Relation(entry.get("Type", "").rpartition("/")[2], target)
+        return found
+
+    def related(self, name: str, *kinds: str) -> list[str]:
+        return [target for kind, target in self.relations(name).values() if kind in kinds]
+
+    @contextmanager
+    def optional(self, what: str) -> Iterator[None]:
+        """Go on if a part is damaged or missing, and keep its name for the page's note."""
+        try:
+            yield
+        except DAMAGE:
+            self.unread.append(what)
+
+    def repacked(self, changed: dict[str, Element]) -> bytes:
+        """Return an archive of the changed parts and the other markup. Pictures and the like are left out."""
+        trees = {name.lower(): root for name, root in changed.items()}
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as writer:
+            for name, entry in self._entries.items():
+                if name in trees:
+                    writer.writestr(entry.filename, etree.tostring(trees[name], encoding="utf-8"))
+                elif name.endswith((".xml", ".rels", "mimetype")):
+                    with self.optional(entry.filename):
+                        writer.writestr(entry.filename, self.read(name))
+        return packed.getvalue()

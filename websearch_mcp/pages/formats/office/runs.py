@@ -1,0 +1,101 @@
+"""The styles that change what a run of text says: raised, lowered, struck, hidden, or in a symbol font."""
+
+import re
+from typing import NamedTuple
+
+from websearch_mcp.document.inline import Mark, cut, join, marked, marks_of, script, strip, with_marks
+
+# Unicode keeps these for a program's own use. They pass through anydoc, whose model has no superscripts.
+RAISED, LOWERED, LEVEL = "\ufdd0", "\ufdd1", "\ufdd2"
+SCRIPT = re.compile(rf"([{RAISED}{LOWERED}])((?:[^{RAISED}{LOWERED}{LEVEL}]|{LEVEL}\1)*+){LEVEL}?")
+SHIFTS = {"superscript": 1, "subscript": -1}
+UNKNOWN = "\ufffd"
+ROMAN = list(
+    zip("m cm d cd c xc l xl x ix v iv i".split(), (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), strict=True)
+)
+
+
+def font_table(characters: dict[int, str]) -> dict[int, str]:
+    """Make a table for `str.translate`. A file holds a symbol's code as it is, or as U+F000 and the code."""
+    return {base + code: characters.get(code, UNKNOWN) for code in range(33, 256) for base in (0, 0xF000)}
+
+
+SYMBOL = "!∀#∃%&∋()*+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"
+SYMBOL_UPPER = " ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…|—↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊〈®©™∑"
+WINGDINGS = b"\x28\x2a\x4a\x4b\x4c\x6c\x6e\x6f\x70\x71\x72\x76\x78\x9f\xa1\xa7\xa8\xab\xd8\xfb\xfc\xfd\xfe"
+ARROWS = b"\xdf\xe0\xe1\xe2\xe7\xe8\xe9\xea\xef\xf0\xf1\xf2"
+FONTS = {
+    "symbol": font_table(dict(enumerate(SYMBOL, 33)) | dict(enumerate(SYMBOL_UPPER, 160))),
+    "wingdings": font_table(dict(zip(WINGDINGS + ARROWS, "☎✉☺😐☹●■☐☐☐☐❖☒•○▪☐★➢✗✓☒☑←→↑↓←→↑↓⇦⇨⇧⇩", strict=True))),
+    "wingdings 2": font_table(dict(zip(b"OPQRST\xa3", "✗✓☒☑☒☒☐", strict=True))),
+    "wingdings 3": font_table(dict(zip(b"pq", "▲▼", strict=True))),
+    "webdings": font_table(dict(zip(b"ar56", "✓✗▲▼", strict=True))),
+}
+# Where a symbol's font is not known, it is taken for Symbol, unless it is a usual mark or arrow of Wingdings.
+UNNAMED_FONT = {
+    code: FONTS["wingdings" if code % 256 in b"\xa7\xa8\xd8\xe0\xfb\xfc\xfd\xfe" else "symbol"][code]
+    for code in range(0xF021, 0xF100)
+}
+
+
+class Style(NamedTuple):
+    shift: float = 0  # Above zero for a superscript, and below for a subscript.
+    font: str = ""
+    is_struck: bool = False
+    is_hidden: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.shift or self.is_struck or self.is_hidden or self.font.lower() in FONTS)
+
+    def apply(self, text: str) -> str:
+        """Return the text as it shows. Pass the whole paragraph to `finish`, since a superscript may span runs."""
+        if self.is_hidden or not text:
+            return ""
+        if table := FONTS.get(self.font.lower()):
+            text = text.translate(table)
+        if self.shift:
+            text = (RAISED if self.shift > 0 else LOWERED) + text + LEVEL
+        return marked(text, is_struck=True) if self.is_struck else text
+
+
+def finish(text: str) -> str:
+    """Write the superscripts and subscripts of a paragraph. One that is raised or lowered as a whole has none."""
+    parts, position = [], 0
+    for match in SCRIPT.finditer(text):
+        own = match[2].replace(LEVEL + match[1], "")
+        if match[0] != text.strip():
+            own = own.replace(own.strip(), script(own.strip(), match[1] == RAISED), 1)
+        marks = marks_of(cut(text, *match.span(2)))[:1]
+        parts += [cut(text, position, match.start()), marked(own, *marks[0][2:]) if marks else own]
+        position = match.end()
+    return strip(join([*parts, cut(text, position, len(text))]) if parts else text)
+
+
+def linked(text: str, url: str) -> str:
+    """Make a text a link, if the address is on the web."""
+    if not url.lower().startswith(("http://", "https://")):
+        return text
+    return with_marks(text, [Mark(0, len(text), url, is_struck=any(mark.is_struck for mark in marks_of(text)))])
+
+
+def check_box(is_checked: bool) -> str:
+    return "☒" if is_checked else "☐"
+
+
+def field_symbol(instruction: str) -> str:
+    """Return what a SYMBOL field of Word shows, or the word under the ruby of an EQ field."""
+    if symbol := re.search(r'SYMBOL +(\d{1,4})\b(?:.*?\\f +"([^"]+)")?', instruction):
+        return Style(font=symbol[2] or "").apply(chr(max(int(symbol[1]), 32)))
+    ruby = re.search(r"EQ.*\\up ?\d+\(.*?\)[,;](.*)\)", instruction)
+    return ruby[1] if ruby else ""
+
+
+def list_label(number: int, kind: str) -> str:
+    """Write an item's number in letters, Roman numerals or digits. `kind` is how the first is written, such as "A"."""
+    text = chr(ord("a") + (number - 1) % 26) * min((number + 25) // 26, 5) if kind in ("a", "A") else str(number)
+    if kind in ("i", "I"):
+        text, number = "", number % 4000
+        for letters, value in ROMAN:
+            text, number = text + letters * (number // value), number % value
+    return text.upper() if kind.isupper() else text
