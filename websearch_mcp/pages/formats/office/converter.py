@@ -1,49 +1,47 @@
 """Turns the document model of anydoc into blocks: https://pypi.org/project/firecrawl-anydoc/"""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import anydoc
+from websearch_mcp.document.blocks import Block, Code, Heading, Item, Paragraph, Section
+from websearch_mcp.document.inline import cut, join, marked, strip
+from websearch_mcp.pages.formats.grid import Area, as_line, read_table
+from websearch_mcp.pages.formats.office.content import Content, margins
+from websearch_mcp.pages.formats.office.package import LOCKED, Refusal
+from websearch_mcp.pages.formats.office.runs import UNNAMED_FONT, check_box, finish, linked, list_label
 
-from websearch_mcp.document.blocks import Block, Code, Heading, Item, Paragraph, Table, texts_of
-from websearch_mcp.document.inline import Mark, join, marked, marks_of, strip, with_marks
-from websearch_mcp.pages.formats.grid import Area, fill_merged, split_header
+if TYPE_CHECKING:
+    import anydoc
 
-ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9, "v": 5}
-
-
-def label(style: str, number: int) -> str:
-    """Write an item's number in letters or in Roman numerals."""
-    if style.endswith("alpha"):
-        text = chr(ord("a") + (number - 1) % 26) * min((number + 25) // 26, 5)
-    else:
-        text, number = "", number % 4000
-        for letters, value in (ROMAN | {"iv": 4, "i": 1}).items():
-            text, number = text + letters * (number // value), number % value
-    return f"{text.upper() if style.startswith('upper') else text}."
+# A paragraph may start with one of these, which Unicode keeps for a program's own use.
+MARGIN = "\ufdd3"  # Then "Header" or "Footer", and its text.
+INSERT = "\ufdd4"  # Then the position of the blocks that take its place.
+LABELS = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
 class Converter:
-    def __init__(self, document: anydoc.Document) -> None:
-        self._document = document
+    def __init__(self, document: "anydoc.Document", inserts: Sequence[list[Block]]) -> None:
+        self._document, self._inserts = document, inserts
         self._notes = {note.id: f"[{number}]" for number, note in enumerate(document.notes, 1)}
+        self._margins: list[tuple[str, str]] = []
 
-    def read(self) -> Iterator[Block]:
-        yield from self.blocks(self._document.blocks)
+    def read(self) -> list[Block]:
+        blocks = list(self.blocks(self._document.blocks))
         for note in self._document.notes:
-            yield Paragraph(join([self._notes[note.id], self.flat(note.blocks)], " "))
+            blocks.append(Paragraph(join([self._notes[note.id], as_line(self.blocks(note.blocks))], " ")))
+        return margins(self._margins) + blocks
 
-    def inline(self, inline: anydoc.Inline) -> str:
+    def inline(self, inline: "anydoc.Inline") -> str:
         match inline.kind:
             case "text" if inline.style:
-                return marked(inline.text or "", is_code=inline.style.code, is_struck=inline.style.strike)
+                return marked(
+                    (inline.text or "").translate(UNNAMED_FONT),
+                    is_code=inline.style.code,
+                    is_struck=inline.style.strike,
+                )
             case "link" if inline.target:
-                text = join(map(self.inline, inline.content or ()))
-                if not re.match("https?://", inline.target.value, re.IGNORECASE):
-                    return text
-                is_struck = any(mark.is_struck for mark in marks_of(text))
-                return with_marks(text, [Mark(0, len(text), inline.target.value, is_struck=is_struck)])
+                return linked(join(map(self.inline, inline.content or ())), inline.target.value)
             case "image" if inline.alt:
                 return f" {inline.alt} "
             case "note_ref":
@@ -53,23 +51,17 @@ class Converter:
             case "math":
                 return f"${inline.text}$"
             case "checkbox":
-                return "[x] " if inline.checked else "[ ] "
+                return check_box(bool(inline.checked)) + " "
         return ""
 
-    def flat(self, blocks: list[anydoc.Block]) -> str:
-        """Return blocks as one line, for a cell or a note."""
-        lines = []
-        for block in self.blocks(blocks):
-            if isinstance(block, Table):
-                lines += [join(row, ", ") + ";" for row in (block.header, *block.rows) if any(row)]
-            else:
-                lines += [block.marker, block.text] if isinstance(block, Item) else texts_of(block)
-        return join(filter(None, lines), " ")
-
-    def blocks(self, blocks: Iterable[anydoc.Block], parents: tuple[str, ...] = ()) -> Iterator[Block]:
+    def blocks(self, blocks: "Iterable[anydoc.Block]", parents: tuple[str, ...] = ()) -> Iterator[Block]:
         for block in blocks:
-            text = strip(join(map(self.inline, block.content or ())))
-            if text and block.level:
+            text = finish(join(map(self.inline, block.content or ())))
+            if text.startswith(MARGIN):
+                self._margins.append((text[1:7], strip(cut(text, 7, len(text)))))
+            elif text.startswith(INSERT):
+                yield from self._inserts[int(text[1:])]
+            elif text and block.level:
                 yield Heading(text, block.level, (block.anchor,) if block.anchor else ())
             elif text:
                 yield Item(text, "", parents) if parents else Paragraph(text)
@@ -82,25 +74,37 @@ class Converter:
             for quoted in self.blocks(block.blocks or (), parents):
                 yield replace(quoted, is_quoted=True) if isinstance(quoted, Paragraph) else quoted
 
-    def items(self, items: anydoc.List, parents: tuple[str, ...]) -> Iterator[Block]:
+    def items(self, items: "anydoc.List", parents: tuple[str, ...]) -> Iterator[Block]:
         for number, item in enumerate(items.items, items.start):
             marker = f"{number}." if items.marker == "decimal" and not item.marker_label else "-"
-            own = item.marker_label or ("" if items.marker in ("bullet", "decimal") else label(items.marker, number))
+            own = item.marker_label or (
+                f"{list_label(number, LABELS[items.marker])}." if items.marker in LABELS else ""
+            )
             for position, block in enumerate(self.blocks(item.blocks, (*parents, marker))):
                 if position == 0 and isinstance(block, Item) and not block.marker:
                     block = Item(join(filter(None, (own, block.text)), " "), marker, parents)
                 yield block
 
-    def table(self, table: anydoc.Table) -> Iterator[Block]:
+    def table(self, table: "anydoc.Table") -> Iterator[Block]:
         grid = [[slot.cell for slot in row] for row in table.grid]
         cells = [(y, x, cell) for y, row in enumerate(grid) for x, cell in enumerate(row) if cell]
         if table.kind == "layout" or len(cells) == 1:
             yield from self.blocks(block for _, _, cell in cells for block in cell.blocks)
             return
-        rows = [[self.flat(cell.blocks) if cell else "" for cell in row] for row in grid]
-        merged = (Area(y, y + cell.row_span, x, x + cell.col_span) for y, x, cell in cells)
-        fill_merged(rows, (area for area in merged if area.bottom - area.top + area.right - area.left > 2))
-        if rows := list(filter(any, rows)):
-            above, header, below = split_header(rows)
-            yield from (Paragraph(join(filter(None, row), " ")) for row in above)
-            yield Table(header, below)
+        rows = [[as_line(self.blocks(cell.blocks)) if cell else "" for cell in row] for row in grid]
+        yield from read_table(rows, (Area(y, y + cell.row_span, x, x + cell.col_span) for y, x, cell in cells))
+
+
+def convert(body: bytes, inserts: Sequence[list[Block]] = ()) -> Content:
+    try:
+        import anydoc
+    except ImportError:
+        raise Refusal("needs the package firecrawl-anydoc, which is not available on this system") from None
+    try:
+        return Content([Section(Converter(anydoc.to_document(body), inserts).read())])
+    except anydoc.ResourceLimitError as error:
+        raise Refusal(f"is too large or too deeply nested (over its parser's limit {error.limit})") from None
+    except anydoc.EncryptedError:
+        raise Refusal(LOCKED) from None
+    except anydoc.ConvertError:
+        raise Refusal("is damaged") from None
