@@ -19,7 +19,7 @@ def test_a_document_is_recognised_by_its_content(read, kind, media):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        (lambda: documents.word(" " * 101_000_000), "too large (over 100 MB unpacked)"),
+        (lambda: documents.word(" " * 31_000_000), "too large (over 30 MB of text and markup when unpacked)"),
         (lambda: documents.word()[:300], "damaged"),
         (lambda: documents.archive({"a.txt": "A"}), "which has no text to read"),
     ],

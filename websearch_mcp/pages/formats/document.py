@@ -1,41 +1,82 @@
-"""Reads Word, Excel, PowerPoint, OpenDocument, EPUB and RTF files: https://pypi.org/project/firecrawl-anydoc/"""
+"""Chooses the reader of a Word, Excel, PowerPoint, OpenDocument, EPUB or RTF file, and words its failures."""
 
 import io
-import zipfile
+import struct
+from dataclasses import replace
 
-import anydoc
+from xlrd.compdoc import CompDoc, CompDocError
 
-from websearch_mcp.document.blocks import Section
 from websearch_mcp.errors import Unreadable, UnsupportedFormat
-from websearch_mcp.pages.formats.office.converter import Converter
+from websearch_mcp.pages.formats.office import docx, epub, open_document, pptx, rtf, xls, xlsx
+from websearch_mcp.pages.formats.office.content import Content
+from websearch_mcp.pages.formats.office.converter import convert
+from websearch_mcp.pages.formats.office.package import DAMAGE, LOCKED, Package, Refusal
 from websearch_mcp.pages.page import Download, Page, site
+from websearch_mcp.text import clip
 
-MAX_UNPACKED_MEGABYTES = 100
+READERS = {"document": docx.read, "workbook": xlsx.read, "presentation": pptx.read}
+# What anydoc gets wrong in the formats that cannot be mended before it reads them.
+DOC_NOTE = (
+    "From this old Word format, a superscript joins the number before it (10⁴ reads 104), symbols may be wrong, "
+    "hidden and deleted text may show, and headers, footers, check boxes and chosen values are missing."
+)
+PPT_NOTE = (
+    "From this old PowerPoint format, a superscript joins the number before it (10⁴ reads 104), symbols may be wrong, "
+    "hidden and struck text reads as valid, text may be out of order, and charts are missing."
+)
+XLSB_NOTE = (
+    "From this binary Excel format, a superscript joins the number before it (10⁴ reads 104), a minus that only "
+    "a colour shows is lost, and filtered or collapsed rows, links and text boxes are missing."
+)
 
 
-def unpacked_size(body: bytes) -> int:
-    """Return the size that an archive states. If that is false, anydoc's limits and the worker's still hold."""
-    if not body.startswith(b"PK"):
-        return len(body)
-    with zipfile.ZipFile(io.BytesIO(body)) as archive:
-        return sum(entry.file_size for entry in archive.infolist())
+def read_package(package: Package) -> Content | None:
+    media = package.read("mimetype").decode("latin-1") if "mimetype" in package else ""
+    if "META-INF/container.xml" in package:
+        return epub.read(package)
+    if "opendocument" in media:
+        return open_document.read(package, media)
+    for main in package.related("", "officeDocument"):
+        if main.endswith(".bin"):
+            return replace(convert(package.body), note=XLSB_NOTE)
+        if reader := READERS.get(package.root_name(main)):
+            return reader(package, main)
+    return None
+
+
+def read_compound_file(body: bytes) -> Content | None:
+    """Read a file of Office before 2007. A locked file of a later Office has the same container."""
+    entries = CompDoc(body, logfile=io.StringIO(), ignore_workbook_corruption=True).dirlist
+    streams = {entries[child].name.lower() for child in entries[0].children}
+    if "encryptedpackage" in streams:
+        raise Refusal(LOCKED)
+    if streams & {"workbook", "book"}:
+        return xls.read(body)
+    note = DOC_NOTE if "worddocument" in streams else PPT_NOTE if "powerpoint document" in streams else ""
+    return replace(convert(body), note=note) if note else None
+
+
+def listed(opening: str, names: list[str]) -> str:
+    return f"{opening}: {clip(', '.join(dict.fromkeys(names)), 300)}." if names else ""
 
 
 def read(download: Download) -> Page:
-    who = site(download.url)
-    too_large = Unreadable(who, f"sent a document that is too large (over {MAX_UNPACKED_MEGABYTES} MB unpacked)")
+    who, body = site(download.url), download.body
+    unread: list[str] = []
     try:
-        if unpacked_size(download.body) > MAX_UNPACKED_MEGABYTES * 1_000_000:
-            raise too_large
-        blocks = list(Converter(anydoc.to_document(download.body)).read())
-    except anydoc.ResourceLimitError:
-        raise too_large from None
-    except anydoc.EncryptedError:
-        raise Unreadable(who, "sent a document that is locked with a password") from None
-    except anydoc.UnsupportedError:
-        raise UnsupportedFormat(who, "sent a kind of file that has no text to read") from None
-    except (anydoc.ConvertError, zipfile.BadZipFile):
+        if body.startswith(b"PK"):
+            package = Package(body)
+            content, unread = read_package(package), package.unread
+        else:
+            content = rtf.read(body) if body.startswith(b"{") else read_compound_file(body)
+    except Refusal as refusal:
+        raise Unreadable(who, f"sent a document that {refusal}") from None
+    except (*DAMAGE, CompDocError, AssertionError, struct.error, RecursionError):
         raise Unreadable(who, "sent a document that is damaged") from None
-    if not blocks:
-        raise Unreadable(who, "sent a document with no text")
-    return Page(download.url, "", None, [Section(blocks)])
+    if content is None:
+        raise UnsupportedFormat(who, "sent a kind of file that has no text to read")
+    sections = [section for section in content.sections if section.blocks]
+    if not sections:
+        raise Unreadable(who, "sent a document that is damaged" if unread else "sent a document with no text")
+    notes = [listed("Could not be read", unread), listed("Hidden in the file, and left out", content.hidden)]
+    return Page(download.url, content.title, None, sections, " ".join(filter(None, [*notes, content.note.strip()])))

@@ -1,0 +1,35 @@
+"""Reads an EPUB, whose chapters are HTML."""
+
+import re
+
+from w3lib.encoding import html_to_unicode
+
+from websearch_mcp.document.blocks import Section
+from websearch_mcp.pages.formats.html.fragment import read_fragment
+from websearch_mcp.pages.formats.office.content import Content
+from websearch_mcp.pages.formats.office.package import Package, Refusal, attribute, resolve
+
+# A chapter is XHTML, where any element may close itself. An HTML parser would leave it open.
+SELF_CLOSED = re.compile(r"""<(?!(?:br|p)\b)([A-Za-z][\w:-]*+)((?:[^<>"'/]|"[^"<]*"|'[^'<]*')*+)/>""")
+STYLE_SHEET = re.compile(r"""<link\b[^<>]*?href=["']([^"'<>]+\.css)["']""")
+
+
+def read(package: Package) -> Content:
+    main = attribute(package.tree("META-INF/container.xml"), ".//rootfile", "full-path")
+    book = package.tree(main)
+    files = {item.get("id"): resolve(main, item.get("href", "")) for item in book.iterfind("manifest/item")}
+    locked = set()
+    if "META-INF/encryption.xml" in package:  # It may list only fonts.
+        locked = {
+            resolve("", each.get("URI", "")) for each in package.tree("META-INF/encryption.xml").iter("CipherReference")
+        }
+    content = Content(title=book.findtext("metadata//title") or "")
+    for entry in book.iterfind("spine/itemref"):
+        name = files.get(entry.get("idref"), entry.get("idref", ""))
+        if name in locked:
+            raise Refusal("is locked against copying (DRM)")
+        with package.optional(f'the chapter "{name}"'):
+            _, source = html_to_unicode(None, package.read(name))
+            # With no address for a base, links within the book are not taken for links on the web.
+            content.sections.append(Section(read_fragment("", SELF_CLOSED.sub(r"<\1\2></\1>", source))))
+    return content
