@@ -3,7 +3,13 @@
 LOCK = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11' * 32}> /U <{'22' * 32}> >> /ID [<00> <00>]"
 # The font H draws the letters a to v, and says that they are the Hebrew alphabet.
 HEBREW = "/Differences [97 " + " ".join(f"/uni{0x5D0 + number:04X}" for number in range(22)) + "]"
+# The font A draws four Arabic glyphs, of which b and d are ligatures.
+ARABIC = (
+    "/CIDInit /ProcSet findresource begin 12 dict begin begincmap 1 begincodespacerange <00> <FF> endcodespacerange "
+    "4 beginbfchar <61> <0633> <62> <06440627> <63> <0645> <64> <0641064A> endbfchar endcmap end end"
+)
 FONTS = {
+    "A": f"/BaseFont /Helvetica /FirstChar 32 /LastChar 122 /Widths [{'500 ' * 91}] /ToUnicode 4 0 R",
     "F": "/BaseFont /Helvetica",
     "B": "/BaseFont /Helvetica-Bold",
     "C": "/BaseFont /Courier",
@@ -17,6 +23,15 @@ def text(x, y, words, size=9, font="F"):
     return f"BT /{font} {size} Tf {x} {800 - y} Td ({words}) Tj ET"
 
 
+def rule(x, y, x2, y2):
+    return f"0.5 w {x} {800 - y} m {x2} {800 - y2} l S"
+
+
+def box(x, y, width, height, grey):
+    """Fills a rectangle whose top left corner is at `x` and `y`."""
+    return f"q {grey} g {x} {800 - y - height} {width} {height} re f Q"
+
+
 def field(x, y, entries):
     return f"<< /Type /Annot /Subtype /Widget /Rect [{x} {797 - y} {x + 90} {810 - y}] {entries} >>"
 
@@ -24,12 +39,13 @@ def field(x, y, entries):
 def pdf(*pages, locked=False, fields=()):
     """Each page is a list of things to draw, or a text whose lines are set one under the other."""
     fonts = " ".join(f"/{name} << /Type /Font /Subtype /Type1 {entries} >>" for name, entries in FONTS.items())
-    kids = " ".join(f"{4 + len(fields) + 2 * number} 0 R" for number in range(len(pages)))
-    widgets = " ".join(f"{4 + number} 0 R" for number in range(len(fields)))
+    kids = " ".join(f"{5 + len(fields) + 2 * number} 0 R" for number in range(len(pages)))
+    widgets = " ".join(f"{5 + number} 0 R" for number in range(len(fields)))
     objects = [
         f"<< /Type /Catalog /Pages 2 0 R {f'/AcroForm << /Fields [{widgets}] >>' if fields else ''} >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
         "<< /Title (Harbour report) /CreationDate (D:20240305120000Z) >>",
+        f"<< /Length {len(ARABIC)} >>\nstream\n{ARABIC}\nendstream",
         *fields,
     ]
     for page in pages:

@@ -1,13 +1,9 @@
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.pdfs import PICTURE, field, pdf, text
 from tests.web import Reply
-from websearch_mcp.pages.formats.pdf.layout import Grid, read_layout
-from websearch_mcp.pages.formats.pdf.runs import Run
 
 URL = "https://site.test/docs/page"
 LEFT = ["The tide comes in twice a day and covers", "the flats in under an hour, so that walkers", "must start early."]
@@ -102,10 +98,3 @@ def test_a_running_head_is_not_repeated_and_a_scanned_page_is_reported(server, w
 )
 def test_a_pdf_with_nothing_to_read_is_an_error_that_names_the_cause(server, web, body, cause):
     assert cause in server.error("fetch_page", url=web.add(URL, Reply(body, type="application/pdf")))
-
-
-@given(st.lists(st.tuples(st.integers(0, 8), st.integers(0, 3), st.integers(0, 12)), max_size=30))
-def test_any_layout_keeps_every_run_once(places):
-    runs = [Run(f"w{n}", x * 30, (x + width) * 30 + 20, y * 6, y * 6 + 10) for n, (x, width, y) in enumerate(places)]
-    written = " ".join(str(part.rows) if isinstance(part, Grid) else part.text for part in read_layout(runs))
-    assert sorted(re.findall(r"w\d+", written)) == sorted(run.text for run in runs)

@@ -1,182 +1,166 @@
-"""Gets a page's text from pdfium as runs: words that stand close together on one line."""
+"""Joins words into runs by their places, whatever the order in which they are drawn."""
 
-import ctypes
-import math
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 
-import pypdfium2
-import pypdfium2.raw as pdfium
+from pypdfium2 import PdfPage
 
-from websearch_mcp.text import INVISIBLE, one_line
+from websearch_mcp.document.inline import cut, join, marked, script
+from websearch_mcp.pages.formats.pdf.annotations import fields
+from websearch_mcp.pages.formats.pdf.drawing import Rule, Rules, between
+from websearch_mcp.pages.formats.pdf.layer import Layer
+from websearch_mcp.pages.formats.pdf.run import Run
+from websearch_mcp.pages.formats.pdf.words import RIGHT_TO_LEFT, SOFT_HYPHEN, PageText
+from websearch_mcp.text import visible
 
-SOFT_HYPHEN = "\ufffe"  # pdfium's mark for a hyphen at the end of a line.
-WORD = re.compile(rf"[^\s{SOFT_HYPHEN}]+{SOFT_HYPHEN}?")
-RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-MARKER = re.compile(r"[•◦▪‣●○■–*\uf0a7\uf0b7-]|\(?\w{1,2}[.)]|\[\d+\]|\d+(\.\d+)+\.")
-MONOSPACE = re.compile(rb"mono|courier|consol|cmtt|sftt|typewriter", re.IGNORECASE)
-BOLD = re.compile(rb"bold|-medi|cmbx|sfbx", re.IGNORECASE)
-WIDEST_SPACE = 0.7  # In line heights. A wider gap separates cells or columns.
-
-Edges = tuple[float, float, float, float]  # Left, right, top and bottom. Top is the smaller.
-
-
-@dataclass(slots=True)
-class Run:
-    text: str
-    left: float
-    right: float
-    top: float
-    bottom: float
-    is_monospace: bool = False
-    is_bold: bool = False
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    def is_level_with(self, other: "Run") -> bool:
-        shared = min(self.bottom, other.bottom) - max(self.top, other.top)
-        return shared > min(self.height, other.height) * 0.4
-
-    def distance_to(self, other: "Run") -> float:
-        """Return the horizontal gap, which is negative if the two overlap."""
-        return max(self.left - other.right, other.left - self.right)
+BULLETS = "•◦▪‣●○■\uf0a7\uf0b7"
+WIDEST_SPACE = 0.8  # In font sizes. A wider gap separates cells or columns.
+# Addresses, flags, compounds and names are broken at hyphens of their own.
+OWN_HYPHEN = re.compile(rf"\w[./@_=]\w|://|-|[a-z]{SOFT_HYPHEN}[A-Z]|{SOFT_HYPHEN}\d|\d{SOFT_HYPHEN}")
+LEADER = re.compile(r"(?: ?\.){5,}")  # The dots that lead to a page number in a list of contents.
 
 
-def upright(angle: float) -> Callable[[Any], Edges]:
-    """Return a function that gives a rectangle's edges as they are when text at this angle is turned upright."""
-    turns: list[Callable[[Any], Edges]] = [
-        lambda box: (box.left, box.right, -box.top, -box.bottom),
-        lambda box: (-box.top, -box.bottom, -box.right, -box.left),
-        lambda box: (-box.right, -box.left, box.bottom, box.top),
-        lambda box: (box.bottom, box.top, box.left, box.right),
+def join_lines(lines: list[Run]) -> str:
+    """Join lines, and the words that are broken across them."""
+    parts = []
+    for line, after in zip(lines, [*(line.text for line in lines[1:]), ""], strict=False):
+        if line.text.endswith(SOFT_HYPHEN):
+            word = line.text.rpartition(" ")[2] + after.partition(" ")[0]
+            parts += [
+                cut(line.text, 0, len(line.text) - 1),
+                "-" if OWN_HYPHEN.search(word) or line.is_monospace or not after else "",
+            ]
+        else:
+            parts += [line.text, " " if after else ""]
+    return join(parts)
+
+
+def is_walled(before: Run, run: Run, vertical: list[Rule]) -> bool:
+    walls = between(vertical, before.right - 0.5, run.left + 0.5)
+    return any(wall.start < run.baseline - run.size / 2 and run.baseline < wall.end for wall in walls)
+
+
+def goes_on(last: Run, word: Run, vertical: list[Rule]) -> bool:
+    """Whether a word is the next on the line of another, with no more than a space between them."""
+    size, gap = max(last.size, word.size), word.left - last.right
+    if abs(word.baseline - last.baseline) > size * (0.55 if abs(last.size - word.size) > size * 0.1 else 0.3):
+        return False
+    widest = 2.5 if last.text in BULLETS else WIDEST_SPACE
+    if last.text in ("$", "€", "£", "¥") and word.text.lstrip("(-")[:1].isdigit():
+        widest = 8  # Accounts set the sign at the left of its cell.
+    if gap > size * widest or word.left < last.left - size * 0.2:
+        return False
+    return not (vertical and is_walled(last, word, vertical))
+
+
+def chains(words: list[Run], vertical: list[Rule]) -> list[list[Run]]:
+    """Group words from left to right. Where texts overlap, a word stays with the one that is drawn before it."""
+    found: list[list[Run]] = []
+    by_height: dict[int, list[Run]] = {}
+    by_last: dict[int, list[Run]] = {}
+    for number, word in sorted(enumerate(words), key=lambda pair: pair[1].left):
+        chain, height = by_last.pop(number - 1, None), round(word.baseline / 2)
+        if not (chain and chain[-1] is words[number - 1] and goes_on(chain[-1], word, vertical)):
+            near = filter(None, (by_height.get(height + step) for step in (0, 1, -1, 2, -2, 3, -3, 4, -4)))
+            free = (each for each in near if each[-1].right - word.left < word.size / 2)
+            if not (chain := next((each for each in free if goes_on(each[-1], word, vertical)), None)):
+                found.append(chain := [])
+        chain.append(word)
+        by_height[height] = by_last[number] = chain
+    return found
+
+
+def reading_order(words: list[Run]) -> list[Run]:
+    """Reverse the right-to-left stretches of a line, and their order too if they are the most of it."""
+    directions = [bool(RIGHT_TO_LEFT.search(word.text)) for word in words]
+    is_reversed = sum(directions) * 2 >= sum(any(map(str.isalpha, word.text)) for word in words)
+    stretches = groupby(
+        words, lambda w: not RIGHT_TO_LEFT.search(w.text) and (not is_reversed or any(map(str.isalpha, w.text)))
+    )
+    ordered = [list(stretch)[:: 1 if is_forward else -1] for is_forward, stretch in stretches]
+    for word in (word for word in words if is_reversed and not RIGHT_TO_LEFT.search(word.text)):
+        word.text = re.sub(r"^([.,:!?،؛؟]+)(.+)", r"\2\1", word.text)  # A sentence's punctuation stands to its left.
+    return [word for stretch in ordered[:: -1 if is_reversed else 1] for word in stretch]
+
+
+def as_run(words: list[Run]) -> Run:
+    """Write words as one text, with their superscripts, subscripts and strikes."""
+    placed, left, right = words, words[0].left, max(word.right for word in words)
+    if any(not word.text.isascii() and RIGHT_TO_LEFT.search(word.text) for word in words):
+        words = reading_order(words)
+    base = last = max(words[:3], key=attrgetter("size"))
+    parts: list[tuple[tuple[int, bool], str, str]] = []
+    for word in words:
+        gap, rise = word.distance_to(last) / base.size, (base.baseline - word.baseline) / base.size
+        is_script = word.size < base.size * 0.9 and not (gap < -0.2 and word.text.isupper())  # As in the LaTeX logo.
+        level = (rise > 0.15) - (rise < -0.08) if is_script else 0
+        is_spaced = gap > 0.13 or (word.baseline == last.baseline and word.is_spaced)
+        follows_mark = len(parts) == 1 and parts[0][0][0] and not level
+        parts.append(((level, word.is_struck), " " if parts and (is_spaced or follows_mark) else "", word.text))
+        last = word
+    texts = []
+    for (level, is_struck), group in groupby(parts, lambda part: part[0]):
+        space, *rest = (text for part in group for text in part[1:])
+        text = LEADER.sub(" …", visible("".join(rest)))
+        text = script(text, level > 0) if level else text
+        texts += [space, marked(text, is_struck=True) if is_struck else text]
+    run = Run(
+        join(texts) if len(texts) > 2 else texts[1], left, right, base.baseline, base.size, words[0].order, words=placed
+    )
+    run.is_monospace, run.is_bold = all(word.is_monospace for word in words), all(word.is_bold for word in words)
+    return run
+
+
+def field_runs(page: PdfPage, layer: Layer, runs: list[Run]) -> list[Run]:
+    """Place each field's value on the line of its label. One with no text beside or above it gets its own name."""
+    found, baselines = [], sorted(Rule(run.baseline, run.left, run.right) for run in runs)
+    size = runs[len(runs) // 2].size if runs else 10
+    for name, value, (left, top, right, bottom) in fields(page, layer.turn):
+        beside = between(baselines, top + 2, bottom + 2)[:50]
+        text = value if beside or between(baselines, top - size * 1.5, top + 2) else f"{name}: {value}"
+        nearest = min(beside, key=lambda label: max(label.start - right, left - label.end), default=None)
+        found.append(Run(text, left, right, nearest.at if nearest else top + size, size, is_field=True))
+    return found
+
+
+def take_turned_labels(main: Layer, runs: list[Run], other: Layer, labels: list[Run]) -> None:
+    """Move a few short texts that stand on end, such as a table's headings, to their places among the other runs."""
+    if other.angle != (main.angle + 90) % 360 or len(labels) > len(runs) / 2:
+        return
+    least, most = min((run.left for run in runs), default=0), max((run.right for run in runs), default=0)
+    for label in labels:
+        if len(label.text) < 40 and least < label.baseline < most + label.size * 2:
+            runs.append(
+                replace(
+                    label, left=label.baseline - label.size * 0.8, right=label.baseline, baseline=-label.left, words=()
+                )
+            )
+            label.text = ""
+    labels[:] = [label for label in labels if label.text]
+
+
+def read_runs(page: PdfPage) -> list[tuple[list[Run], Rules]]:
+    """Return the runs and the rules for each direction of writing. Right-to-left pages are mirrored."""
+    text, found = PageText(page), list[tuple[list[Run], Rules]]()
+    layers = text.read()
+    for layer in layers:
+        layer.mark_struck()
+        words = [word for word in layer.words if not word.text.startswith("____") or word.text.strip("_")]
+        runs = [
+            run
+            for run in map(as_run, chains(words, layer.drawing.rules.vertical))
+            if run.text.strip() and layer.shows(run)
+        ]
+        if found:
+            take_turned_labels(layers[0], found[0][0], layer, runs)
+        else:
+            runs += field_runs(page, layer, runs)
+        found.append((runs, layer.drawing.rules))
+    if len(RIGHT_TO_LEFT.findall(text.text)) * 3 < len(text.text):
+        return found
+    return [
+        ([replace(run, left=-run.right, right=-run.left, words=()) for run in runs], rules.mirrored())
+        for runs, rules in found
     ]
-    return turns[round(angle / (math.pi / 2)) % 4]
-
-
-class PageText:
-    def __init__(self, page: pypdfium2.PdfPage) -> None:
-        self._page = page
-        self._textpage = page.get_textpage()
-        self._handle = self._textpage.raw
-        count = self._textpage.count_chars()
-        self._text: str = self._textpage.get_text_range() if count else ""
-        if len(self._text) != count:  # Positions in the text must be those of the characters.
-            codes = (pdfium.FPDFText_GetUnicode(self._handle, index) for index in range(count))
-            self._text = "".join(SOFT_HYPHEN if code == 2 else chr(min(code, 0x10FFFF)) for code in codes)
-        words = [word.start() for word in WORD.finditer(self._text)]
-        angles = sorted(pdfium.FPDFText_GetCharAngle(self._handle, index) for index in words[:: len(words) // 5 + 1])
-        self._turn = upright(angles[len(angles) // 2] if angles else 0)
-        self._box, self._font = pdfium.FS_RECTF(), ctypes.create_string_buffer(128)
-
-    def _edges(self, index: int) -> Edges:
-        pdfium.FPDFText_GetLooseCharBox(self._handle, index, self._box)
-        return self._turn(self._box)
-
-    def _font_name(self, index: int) -> bytes:
-        pdfium.FPDFText_GetFontInfo(self._handle, index, self._font, len(self._font), None)
-        return self._font.value
-
-    def _words(self) -> Iterator[tuple[int, Run]]:
-        for match in WORD.finditer(self._text):
-            start, end = match.span()
-            text, first, last = match[0], self._edges(start), self._edges(end - 1)
-            if is_raised(last, first) and text[-1].isdigit():
-                base = next(index for index in range(start, end) if is_raised(self._edges(index), first))
-                text = f"{text[: base - start]}^{text[base - start :]}"
-            elif first[0] < last[0] and RIGHT_TO_LEFT.match(text) and RIGHT_TO_LEFT.match(text[-1]):
-                text = text[::-1]  # Its letters are stored as they stand, from left to right.
-            yield start, Run(text, min(first[0], last[0]), max(first[1], last[1]), first[2], first[3])
-
-    def runs(self) -> list[Run]:
-        """List the runs in the order in which they are drawn, with the values of form fields at their labels."""
-        runs: list[Run] = []
-        for index, word in self._words():
-            if runs and join(runs[-1], word, starts_line=len(runs) < 2 or not runs[-2].is_level_with(word)):
-                if runs[-1].is_monospace or runs[-1].is_bold:
-                    font = self._font_name(index)
-                    runs[-1].is_monospace &= bool(MONOSPACE.search(font))
-                    runs[-1].is_bold &= bool(BOLD.search(font))
-            else:
-                font = self._font_name(index)
-                word.is_monospace, word.is_bold = bool(MONOSPACE.search(font)), bool(BOLD.search(font))
-                runs.append(word)
-        for run in runs:
-            # The dots that lead to a page number in a list of contents are noise.
-            run.text = re.sub(r"(?: ?\.){5,}", " …", INVISIBLE.sub("", run.text))
-        for name, field in self._fields():
-            place_field(runs, name, field)
-        return [run for run in runs if run.text]
-
-    def _fields(self) -> Iterator[tuple[str, Run]]:
-        form = self._page.formenv
-        for number in range(pdfium.FPDFPage_GetAnnotCount(self._page) if form else 0):
-            widget = pdfium.FPDFPage_GetAnnot(self._page, number)
-            if value := field_value(form, widget):
-                pdfium.FPDFAnnot_GetRect(widget, self._box)
-                yield read_string(pdfium.FPDFAnnot_GetFormFieldName, form, widget), Run(value, *self._turn(self._box))
-            pdfium.FPDFPage_CloseAnnot(widget)
-
-
-def is_raised(small: Edges, base: Edges) -> bool:
-    height = base[3] - base[2]
-    return small[3] - small[2] < height * 0.9 and height * 0.15 < base[3] - small[3] < height * 0.8
-
-
-def join(run: Run, word: Run, starts_line: bool) -> bool:
-    """Add a word to a run if it goes on with it, and return whether it does."""
-    gap = run.distance_to(word)
-    if not run.is_level_with(word):
-        return False
-    is_marker = starts_line and len(run.text) < 12 and MARKER.fullmatch(run.text)
-    spaces = gap * len(word.text) / max(word.right - word.left, 1)
-    if run.is_monospace and starts_line and 0.8 < spaces < 9 and abs(spaces - round(spaces)) < 0.1:
-        space = " " * round(spaces)
-    elif gap < run.height * (2.5 if is_marker else WIDEST_SPACE):
-        edges = (run.left, run.right, run.top, run.bottom)
-        is_exponent = gap < run.height * 0.12 and is_raised((word.left, word.right, word.top, word.bottom), edges)
-        space = "^" if is_exponent and word.text[0].isdigit() else " "
-    else:
-        return False
-    if is_marker or (word.height > run.height * 1.2 and len(run.text) < 3):
-        run.top, run.bottom = word.top, word.bottom  # A bullet or a footnote mark may be in another font.
-    run.text += space + word.text
-    run.left, run.right = min(run.left, word.left), max(run.right, word.right)
-    return True
-
-
-def read_string(getter: Any, *arguments: Any) -> str:
-    size = getter(*arguments, None, 0)
-    buffer = ctypes.create_string_buffer(size)
-    getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(pdfium.FPDF_WCHAR)), size)
-    return one_line(buffer.raw.decode("utf-16-le", errors="replace"))
-
-
-def field_value(form: Any, widget: Any) -> str:
-    kind = pdfium.FPDFAnnot_GetFormFieldType(form, widget)
-    if kind < 0 or pdfium.FPDFAnnot_GetFlags(widget) & pdfium.FPDF_ANNOT_FLAG_HIDDEN:
-        return ""
-    if kind in (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON):
-        return "[x]" if pdfium.FPDFAnnot_IsChecked(form, widget) else "[ ]"
-    options = range(pdfium.FPDFAnnot_GetOptionCount(form, widget))
-    chosen = [number for number in options if pdfium.FPDFAnnot_IsOptionSelected(form, widget, number)]
-    labels = ", ".join(read_string(pdfium.FPDFAnnot_GetOptionLabel, form, widget, number) for number in chosen)
-    return labels or read_string(pdfium.FPDFAnnot_GetFormFieldValue, form, widget)
-
-
-def place_field(runs: list[Run], name: str, field: Run) -> None:
-    """Write a field's value at its label: the nearest text on its line, or else the text just above it."""
-    level = [run for run in runs if run.is_level_with(field)]
-    is_box = field.text in ("[x]", "[ ]")
-    before = [run for run in level if run.left < field.left]
-    above = [run for run in runs if 0 <= field.top - run.bottom + 2 < run.height * 1.5 and run.distance_to(field) < 0]
-    label = min(level if is_box else before or above, key=field.distance_to, default=None)
-    if label is None:
-        runs.append(Run(f"{name}: {field.text}", field.left, field.right, field.top, field.top + 10))
-    elif is_box and field.left < label.left:
-        label.text = f"{field.text} {label.text}"
-    else:
-        label.text, label.is_bold = f"{label.text.rstrip('_ ')} {field.text}", False

@@ -1,0 +1,146 @@
+"""A PDF is read by where its text stands, whatever the order in which it is drawn."""
+
+import random
+import re
+
+import pytest
+
+from tests.pdfs import pdf, rule, text
+from tests.web import Reply
+
+WORDS = "tide boat quay rope mast gull pier dock sail keel buoy helm".split()
+
+
+def table(*rows):
+    header, *body = rows
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
+
+
+def cells(rows, xs=(40, 140, 240, 340), top=20, pitch=14):
+    return [text(x, top + n * pitch, cell) for n, row in enumerate(rows) for x, cell in zip(xs, row, strict=False)]
+
+
+def random_table(chance, top):
+    """Return a table's rows and its drawing, in one of many styles."""
+    width, is_right_aligned, is_centred = chance.randint(2, 5), chance.random() < 0.5, chance.random() < 0.5
+    style = chance.choice(["plain", "padded", "lines", "grid"])
+    header = ["Name", *(word.title() for word in chance.sample(WORDS, width - 1))]
+    rows, drawn, y = [header], cells([header], range(40, 540, 100), top), top + 4
+    edges = [top - 11, y]
+    for _ in range(chance.randint(3, 7)):
+        label = [f"{chance.choice(WORDS).title()} {chance.choice(WORDS)} and", " ".join(chance.sample(WORDS, 2))]
+        label = label[: 1 + (chance.random() < 0.3)]
+        numbers = [str(chance.randint(1, 10 ** chance.randint(1, 6))) for _ in header[1:]]
+        if width > 2 and len(rows) > 1 and chance.random() < 0.3:
+            numbers[chance.randrange(width - 1)] = ""
+        y += 11 if style == "plain" else 13
+        drawn += [text(40, y + 11 * n, line) for n, line in enumerate(label)]
+        for n, number in enumerate(numbers, 1):
+            x = 40 + n * 100 + is_right_aligned * (70 - 5.004 * len(number))
+            drawn.append(text(x, y + 5.5 * (len(label) - 1) * (is_centred and style != "plain"), number))
+        y += 11 * (len(label) - 1) + (0 if style == "plain" else 6)
+        edges.append(y)
+        rows.append([" ".join(label), *numbers])
+    if style in ("lines", "grid"):
+        drawn += [rule(35, edge, 35 + width * 100, edge) for edge in edges]
+    if style == "grid":
+        drawn += [rule(35 + n * 100, edges[0], 35 + n * 100, y) for n in range(width + 1)]
+    return rows, drawn, y
+
+
+def random_columns(chance, top):
+    """Return the words of two or three columns of text, and their drawing."""
+    count, words, drawn = chance.randint(2, 3), [], []
+    for column in range(count):
+        y = top + chance.choice([0, 0, 4])
+        for _ in range(chance.randint(4, 9)):
+            line = [*chance.choices(WORDS, k=18 // count), str(chance.randint(100, 999))]
+            drawn.append(text(40 + column * 510 // count, y, " ".join(line)))
+            words, y = words + line, y + 11
+    return words, drawn, top + 100
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_every_number_keeps_its_row_and_heading_in_any_order_of_drawing(read, seed):
+    chance, drawn, expected, y = random.Random(seed), [], [], 0
+    for number, make in enumerate(chance.choices([random_table, random_columns], k=3)):
+        content, part, bottom = make(chance, y + 50)
+        drawn += [text(40, y + 25, f"Part {number}", 14), *part]
+        expected.append(table(*content) if make is random_table else " ".join(content))
+        y = bottom + 15
+    chance.shuffle(drawn)
+    parts = [part.strip() for part in re.split(r"## Part \d", read(Reply(pdf(drawn))))]
+    assert [part.replace("\n\n", " ") for part in parts] == ["", *expected]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_layout_keeps_every_word(read, seed):
+    chance = random.Random(seed)
+    places = chance.sample([(x, y) for x in range(40, 300, 26) for y in range(0, 120, 6)], 60)
+    drawn = [text(x + chance.randint(0, 4), y, f"w{n}", chance.choice([7, 9, 9])) for n, (x, y) in enumerate(places)]
+    assert set(re.findall(r"w\d+", read(Reply(pdf(drawn))))) == {f"w{n}" for n in range(60)}
+
+
+def test_a_word_that_is_drawn_last_stands_in_its_sentence(read):
+    drawn = [text(40, 0, "Dogs are"), text(96, 0, "allowed."), text(40, 40, "Thanks."), text(79, 0, "not", font="B")]
+    assert read(Reply(pdf(drawn))) == "Dogs are not allowed.\n\nThanks."
+
+
+def test_two_cells_of_a_row_may_wrap(read):
+    drawn = cells([["Pass", "Valid", "Price"], ["Family pass for", "All ferries but the", "90"]], pitch=20)
+    drawn += cells([["two adults", "Night Express"]], top=51) + cells([["Single", "One trip", "8"]], top=71)
+    rows = [["Family pass for two adults", "All ferries but the Night Express", "90"], ["Single", "One trip", "8"]]
+    assert read(Reply(pdf(drawn))) == table(["Pass", "Valid", "Price"], *rows)
+
+
+def test_a_heading_over_two_columns_is_given_to_both(read):
+    rows = [["Port", "In", "Out"], ["Aldby", "1", "2"], ["Brin", "3", "4"]]
+    drawn = [*cells([["", "Ships", "", "Crew"]], (40, 185, 240, 340), 6), rule(135, 10, 270, 10), *cells(rows)]
+    expected = table(["Port", "Ships In", "Ships Out", "Crew"], [*rows[1], "7"], [*rows[2], "8"])
+    assert read(Reply(pdf([*drawn, text(340, 34, "7"), text(340, 48, "8")]))) == expected
+
+
+def test_a_cell_that_spans_rows_is_given_to_each(read):
+    drawn = cells([["Coast", "Port", "Fee"], ["", "Aldby", "1"], ["North", "Brin", "2"], ["", "Carl", "3"]])
+    drawn += [rule(35 if y in (10, 24, 66) else 135, y, 335, y) for y in (10, 24, 38, 52, 66)]
+    drawn += [rule(x, 10, x, 66) for x in (35, 135, 235, 335)]
+    rows = [["North", "Aldby", "1"], ["North", "Brin", "2"], ["North", "Carl", "3"]]
+    assert read(Reply(pdf(drawn))) == table(["Coast", "Port", "Fee"], *rows)
+
+
+def test_cells_that_are_only_a_space_apart_stay_apart(read):
+    rows = [["Port", "2023", "2024"], ["Aldby", "1000000", "12"], ["Brin", "5", "6"]]
+    assert read(Reply(pdf(cells(rows, (40, 100, 139))))) == table(*rows)
+
+
+def test_headings_that_stand_on_end_head_their_columns(read):
+    drawn = [f"BT /F 9 Tf 0 1 -1 0 {x} 750 Tm ({word}) Tj ET" for x, word in [(146, "Depth"), (246, "Fee")]]
+    drawn += cells([["Port"], ["Aldby on Sea", "4", "120"], ["Brinmoor", "6", "180"]], top=50)
+    expected = table(["Port", "Depth", "Fee"], ["Aldby on Sea", "4", "120"], ["Brinmoor", "6", "180"])
+    assert read(Reply(pdf(drawn))) == expected
+
+
+def test_a_currency_sign_at_the_left_of_its_cell_stays_with_its_amount(read):
+    drawn = cells([["Item", "", "Cost"], ["Rent", "$", "900"], ["Fuel", "", "40"]], (40, 140, 180))
+    assert read(Reply(pdf(drawn))) == table(["Item", "Cost"], ["Rent", "$ 900"], ["Fuel", "40"])
+
+
+@pytest.mark.parametrize("is_repeated", [True, False])
+def test_a_table_has_its_header_on_every_page(read, is_repeated):
+    header, rows = ["Port", "Fee"], [["Aldby", "120"], ["Brin", "180"], ["Carl", "950"]]
+    pages = [cells([header] * (is_repeated or not n) + rows, pitch=24) for n in range(5)]
+    assert read(Reply(pdf(*pages))).count(table(header, *rows)) == 5
+
+
+def test_the_wide_spaces_of_justified_text_make_no_table(read):
+    drawn = [
+        text(40, 0, "Boats may leave the inner basin only when the"),
+        *cells([["gate is", "open and the"]], (40, 78), 11),
+    ]
+    drawn += cells([["light has", "turned green."]], (40, 85), 22)
+    assert "|" not in read(Reply(pdf(drawn)))
+
+
+def test_a_watermark_stays_out_of_the_sentences(read):
+    drawn = [text(40, 100, "The toll is 5 euros."), "BT /F 9 Tf 0.7 0.7 -0.7 0.7 75 700 Tm (Draft) Tj ET"]
+    assert read(Reply(pdf(drawn))) == "The toll is 5 euros.\n\nDraft"
