@@ -1,0 +1,109 @@
+"""A PDF's words are given as the page shows them: with their accents, scripts and strikes, and only if visible."""
+
+import pytest
+
+from tests.pdfs import PICTURE, box, pdf, rule, text
+from tests.web import Reply
+
+PRICE = text(40, 100, "Pay 400, 550 now", 10)  # "400" lies between x = 60 and x = 76.7.
+NOTICE = text(40, 20, "Open daily.")
+
+
+def drawn_with(state, drawn):
+    return f"q {state} {drawn} Q"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "word"),
+    [
+        ("[(caf) -110 (\\302) 443 (e)] TJ", "café"),
+        ("[(se) (n) 445 (\\304) -112 (or)] TJ", "señor"),
+        ("[(gar) (c) 416 (\\313) -83 (on)] TJ", "garçon"),
+        ("[(na) 27 (\\310) 306 (\\365ve)] TJ", "naïve"),
+        ("2 Ts [-167 (\\302)] TJ 0 Ts [500 (Ecole)] TJ", "École"),
+        ("(a^b ~c) Tj", "a^b ~c"),
+    ],
+)
+def test_an_accent_that_is_drawn_over_a_letter_is_part_of_it(read, drawn, word):
+    assert read(Reply(pdf([f"BT /F 10 Tf 40 700 Td {drawn} ET"]))) == word
+
+
+def test_the_letters_of_an_arabic_ligature_are_in_reading_order(read):
+    assert read(Reply(pdf([text(40, 0, "cba ad", font="A")]))) == "فيس سلام"
+
+
+def test_latin_words_keep_their_order_in_a_right_to_left_line(read):
+    drawn = [text(40, 0, "ihg", font="H"), text(56, 0, "Red Sea"), text(94, 0, "fed cba", font="H")]
+    assert read(Reply(pdf(drawn))) == "אבג דהו Red Sea זחט"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "written"),
+    [
+        ("(10) Tj /F 7 Tf 4 Ts (-3) Tj /F 10 Tf 0 Ts ( mol) Tj", "10^-3 mol"),
+        ("(H) Tj /F 7 Tf -2 Ts (2) Tj /F 10 Tf 0 Ts (O) Tj", "H_2O"),
+        ("(101) Tj /F 7 Tf -2 Ts (2) Tj", "101_2"),
+        ("(2) Tj /F 7 Tf 4 Ts (n+1) Tj", "2^(n+1)"),
+        ("(4) Tj /F 7 Tf 4 Ts (th) Tj", "4th"),
+        ("/F 7 Tf 4 Ts (1) Tj /F 10 Tf 0 Ts (20 boats) Tj", "^1 20 boats"),
+        ("(S) Tj /F 8 Tf (MALL) Tj", "SMALL"),
+    ],
+)
+def test_a_superscript_or_subscript_does_not_change_its_number(read, drawn, written):
+    assert read(Reply(pdf([f"BT /F 10 Tf 40 700 Td {drawn} ET"]))) == written
+
+
+@pytest.mark.parametrize("turn", ["", "0 1 -1 0 850 0 cm"])
+@pytest.mark.parametrize("strike", [rule(60, 97, 76.7, 97), box(60, 96.7, 16.7, 0.6, 0)])
+def test_a_line_through_words_marks_them_as_struck(read, strike, turn):
+    assert read(Reply(pdf([turn, strike, PRICE]))) == "Pay ~~400~~, 550 now"
+
+
+@pytest.mark.parametrize("place", ["", "/QuadPoints [60 709 76.7 709 60 697 76.7 697]"])
+def test_an_annotation_marks_words_as_struck(read, place):
+    strike = f"<< /Type /Annot /Subtype /StrikeOut /Rect [60 697 {140 if place else 76.7} 709] {place} >>"
+    assert read(Reply(pdf([PRICE], fields=[strike]))) == "Pay ~~400~~, 550 now"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [rule(60, 101, 77, 101), rule(60, 92, 77, 92), rule(10, 97, 400, 97), box(60, 91, 17, 12, 0.8)],
+    ids=["underline", "overline", "grid", "highlight"],
+)
+def test_other_lines_are_not_strikes(read, line):
+    assert read(Reply(pdf([line, PRICE]))) == "Pay 400, 550 now"
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        [drawn_with("3 Tr", PRICE)],
+        [drawn_with("1 g", PRICE)],
+        [box(30, 80, 200, 40, 0.5), drawn_with("0.5 g", PRICE)],
+        [PRICE, box(30, 80, 200, 40, 1)],
+        [text(40, 100, "Pay 400", 0.5)],
+        [text(-300, 100, "Pay 400")],
+    ],
+    ids=["unpainted", "white", "as its background", "covered", "tiny", "off the page"],
+)
+def test_text_that_no_reader_sees_is_left_out(read, drawn):
+    assert read(Reply(pdf([NOTICE, *drawn]))) == "Open daily."
+
+
+def test_a_number_that_is_covered_and_written_over_is_the_new_one(read):
+    assert read(Reply(pdf([PRICE, box(59, 90, 21, 13, 1), text(60, 100, "700,", 10)]))) == "Pay 700, 550 now"
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        [drawn_with("6 0 0 8 0 0 cm", PICTURE), drawn_with("3 Tr", PRICE)],
+        [PRICE, drawn_with("6 0 0 8 0 0 cm", PICTURE)],
+        [box(30, 80, 200, 40, 0), drawn_with("1 g", PRICE)],
+        [drawn_with("1 g 1 Tr", PRICE)],
+        [PRICE, drawn_with("0 0 m 600 0 l 0 300 l h W n", box(0, 0, 600, 800, 1))],
+    ],
+    ids=["over a scan", "under a scan", "white on black", "outlined", "beside a clipped fill"],
+)
+def test_text_that_only_seems_hidden_is_kept(read, drawn):
+    assert read(Reply(pdf(drawn))) == "Pay 400, 550 now"
