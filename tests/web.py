@@ -11,7 +11,7 @@ import struct
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from email.message import Message
 from functools import cache
@@ -19,6 +19,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 import trustme
+
+from tests import http2
 
 HTML = "text/html; charset=utf-8"
 
@@ -104,6 +106,17 @@ class Handler(BaseHTTPRequestHandler):
             finally:
                 self.connection.close()
 
+    def handle_one_request(self):
+        if isinstance(self.connection, ssl.SSLSocket) and self.connection.selected_alpn_protocol() == "h2":
+            self.close_connection = True
+            http2.serve(self.connection, self.answer_http2)
+        else:
+            super().handle_one_request()
+
+    def answer_http2(self, headers, body):
+        host = urlsplit(f"//{headers[':authority']}").hostname
+        return self.server.reply_to(Request(headers[":method"], host, headers[":path"], headers, body))
+
     def start_tls(self):
         self.finish()
         self.request = self.server.tls.wrap_socket(self.connection, server_side=True)
@@ -156,15 +169,29 @@ class Web(ThreadingHTTPServer):
         self.authority_file = folder / f"authority-{address[0]}-{self.port}.pem"
         self._authority.cert_pem.write_to_path(self.authority_file)
         self._context_for = cache(self._build_context)
-        self.tls = self._context_for("127.0.0.1")
-        self.tls.sni_callback = lambda connection, name, _: setattr(connection, "context", self._context_for(name))
+        self._protocol = "http/1.1"
+        self.tls = self._context_for("127.0.0.1", self._protocol)
+        self.tls.sni_callback = self._choose_context
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
-    def _build_context(self, name):
+    def _choose_context(self, connection, name, _):
+        connection.context = self._context_for(name, self._protocol)
+
+    @contextmanager
+    def with_http2(self):
+        """New connections speak HTTP/2, if the client offers it. Their requests have the header `:path`."""
+        self._protocol = "h2"
+        try:
+            yield self
+        finally:
+            self._protocol = "http/1.1"
+
+    def _build_context(self, name, protocol):
         """A host whose name starts with "forged" shows a certificate for another name."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         subject = "someone-else.test" if (name or "").startswith("forged") else name or "127.0.0.1"
         self._authority.issue_cert(subject).configure_cert(context)
+        context.set_alpn_protocols([protocol, "http/1.1"])
         return context
 
     @property
