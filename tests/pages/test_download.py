@@ -1,15 +1,17 @@
 """Redirects, cookies, encodings, limits and failures."""
 
 import gzip
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
 
 import brotli
 import pytest
 
 from tests.harness import free_port, wait_until
 from tests.prose import page
-from tests.web import GARBAGE, RESET, STALL, Reply, redirect, trickle
+from tests.web import GARBAGE, RESET, STALL, Held, Reply, redirect, trickle
 
 try:
     from compression import zstd
@@ -58,6 +60,55 @@ def test_brotli_and_zstd_are_decoded_under_the_same_limit(server, web, read, nam
 def test_we_give_our_own_name_and_the_contact(serve, web):
     serve(MCP_CONTACT="me@example.org").text("fetch_page", url=web.add(URL, "<p>Here.</p>"))
     assert web.requests[0].headers["User-Agent"] == "websearch-mcp/0.1.0 (+me@example.org)"
+
+
+def test_a_page_is_read_over_http2_in_our_own_name(serve, web):
+    with web.with_http2():
+        assert "Here." in serve().text("fetch_page", url=web.add(URL, "<p>Here.</p>"))
+    headers = web.requests[0].headers
+    assert (headers[":authority"], headers["user-agent"]) == ("site.test", "websearch-mcp/0.1.0")
+    assert headers["accept-language"] == "en-US,en;q=0.9,*;q=0.5"
+
+
+def test_a_second_name_at_one_address_has_its_own_checks_while_a_connection_is_open(serve, web, names):
+    good, forged, private = (f"https://{name}.direct.test:{web.port}/" for name in ("good", "forged", "private"))
+    for url in (good, forged, private):
+        names[urlsplit(url).hostname] = ["127.0.0.1"]
+        web.add(url, "<p>Here.</p>")
+    web.add(good, held := Held(Reply("<p>Here.</p>")))
+    server = serve(MCP_FETCH_ALLOW_HOSTS="good.direct.test,forged.direct.test")
+    with web.with_http2(), ThreadPoolExecutor() as pool:
+        first = pool.submit(server.text, "fetch_page", url=good)
+        assert held.asked.wait(20)
+        try:
+            assert "certificate" in server.error("fetch_page", url=forged)
+            assert "private address" in server.error("fetch_page", url=private)
+        finally:
+            held.release.set()
+        assert "Here." in first.result()
+    assert [request.headers[":authority"] for request in web.requests] == [urlsplit(good).netloc]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply("<p>Half", raw=lambda connection: connection.sendall(b"\0\0\1\0\0\0\0\0\0x")),
+        Reply("<p>Half", raw=lambda connection: connection.shutdown(socket.SHUT_RDWR)),
+        Reply("<p>Half", headers={"content-length": 99}),
+        Reply("<p>Here.</p>", status="soon"),
+    ],
+    ids=["a bad frame", "cut off", "too short", "a bad status"],
+)
+def test_broken_http2_is_a_broken_reply(serve, web, reply):
+    with web.with_http2():
+        assert "sent a broken reply" in serve().error("fetch_page", url=web.add(URL, reply))
+
+
+@pytest.mark.parametrize(("contact", "is_named"), [("", True), ("me@example.org", False)])
+def test_wikimedia_s_refusal_names_the_contact_setting_and_is_not_tried_again(serve, web, contact, is_named):
+    url = web.add("https://de.wikipedia.org/wiki/Ente", Reply("", 403))
+    error = serve(MCP_CONTACT=contact).error("fetch_page", url=url)
+    assert ("refused access (HTTP 403)" in error, "MCP_CONTACT" in error, len(web.requests)) == (True, is_named, 1)
 
 
 def test_a_blocked_site_is_neither_read_nor_redirected_to(serve, web):

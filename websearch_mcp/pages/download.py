@@ -3,12 +3,14 @@
 import ssl
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
-from functools import partial
 from typing import NamedTuple
 
 import httpx2
+from h2.exceptions import H2Error
 
+from websearch_mcp.domains import is_within
 from websearch_mcp.errors import RemoteError, Unreachable
+from websearch_mcp.filters import REGIONS, WORLD
 from websearch_mcp.pages.address import Address, Policy
 from websearch_mcp.pages.guard import checked_addresses
 from websearch_mcp.pages.page import site
@@ -19,6 +21,8 @@ from websearch_mcp.runtime.tasks import Lazy, in_thread
 ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,text/*;q=0.9,*/*;q=0.5"
 CONNECT_SECONDS = 3
 MAX_ADDRESSES = 3
+WIKIMEDIA = """mediawiki.org wikibooks.org wikidata.org wikifunctions.org wikimedia.org wikinews.org wikipedia.org
+    wikiquote.org wikisource.org wikiversity.org wikivoyage.org wiktionary.org""".split()
 STATUSES = {
     401: ("needs a login", "try another source"),
     403: ("refused access", "try another source"),
@@ -56,19 +60,32 @@ def explain_failure(who: str, error: Exception) -> RemoteError:
     return Unreachable(who, "sent a broken reply", "try again or use another source")
 
 
-def build_transport(proxy: str | None) -> httpx2.AsyncHTTPTransport:
-    # The pool is keyed by address, so a kept connection would skip the certificate check of a second name.
-    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
-    return httpx2.AsyncHTTPTransport(proxy=proxy, limits=limits)
+def accept_language(region: str) -> str:
+    """Ask for the region's language, then English, and then any."""
+    language, country, _ = REGIONS.get(region, REGIONS["us-en"])
+    english = "" if language == "en" else "en;q=0.8,"
+    return f"{language}-{country.upper()},{language};q=0.9,{english}*;q=0.5"
+
+
+def build_tls() -> ssl.SSLContext:
+    context = httpx2.create_ssl_context()
+    httpx2.AsyncHTTPTransport(verify=context)  # The first transport loads a library, which is slow too.
+    return context
 
 
 class Downloader:
-    """It uses a transport with no client, and so keeps no cookies and follows nothing by itself."""
+    """It uses transports with no client, and so keeps no cookies and follows nothing by itself."""
 
-    def __init__(self, policy: Policy, user_agent: str) -> None:
+    def __init__(self, policy: Policy, user_agent: str, region: str = WORLD) -> None:
         self._policy = policy
-        self._headers = {"user-agent": user_agent, "accept": ACCEPT, "accept-encoding": "gzip, deflate, br, zstd"}
-        self._transports: dict[str | None, Lazy[httpx2.AsyncHTTPTransport]] = {}
+        self._has_contact = "(+" in user_agent
+        self._headers = {
+            "user-agent": user_agent,
+            "accept": ACCEPT,
+            "accept-encoding": "gzip, deflate, br, zstd",
+            "accept-language": accept_language(region),
+        }
+        self._tls = Lazy(build_tls)
 
     @asynccontextmanager
     async def open(
@@ -82,16 +99,24 @@ class Downloader:
             request = httpx2.Request("POST" if wanted.body else "GET", url, headers=headers, content=wanted.body)
             cookies.set_cookie_header(request)
             proxy = await in_thread(find_proxy, url)
-            transport = await self._transports.setdefault(proxy, Lazy(partial(build_transport, proxy))).get()
+            # No connection is shared. A pool is keyed by IP address, so a second name on a connection would skip its
+            # certificate check. And over HTTP/2, only closing the connection stops a download that we gave up on.
+            transport = httpx2.AsyncHTTPTransport(verify=await self._tls.get(), proxy=proxy, http2=True)
             start_timer()
-            async with aclosing(await self._send(request, transport, behind_proxy=bool(proxy))) as response:
+            async with transport, aclosing(await self._send(request, transport, bool(proxy))) as response:
+                self._check_wikimedia(url, response.status_code)
                 response.request = request
                 cookies.extract_cookies(response)
                 yield response
         except (httpx2.InvalidURL, UnicodeError):
             raise Unreachable(site(url), "is not a valid address") from None
-        except (httpx2.HTTPError, OSError) as error:
+        except (httpx2.HTTPError, H2Error, OSError, ValueError) as error:  # Over HTTP/2, a bad status is a ValueError.
             raise explain_failure(site(url), error) from None
+
+    def _check_wikimedia(self, url: str, code: int) -> None:
+        if code in (403, 429) and not self._has_contact and is_within(url, WIKIMEDIA):
+            cause = f"refused access (HTTP {code}), as it may until MCP_CONTACT is set"
+            raise RemoteError(site(url), cause, "set that to your email or web address, or try another source")
 
     async def _send(
         self, request: httpx2.Request, transport: httpx2.AsyncHTTPTransport, behind_proxy: bool

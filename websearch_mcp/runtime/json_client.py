@@ -70,6 +70,7 @@ def is_bad_certificate(error: BaseException) -> bool:
 
 
 def build_client(user_agent: str) -> "httpx2.AsyncClient":
+    import h2.connection  # noqa: F401  Here, so that it is not loaded on the event loop.
     import httpx2
 
     from websearch_mcp.runtime.proxy_transport import ProxyTransport
@@ -87,13 +88,14 @@ class Api:
         """Yield the client under a deadline. Library errors are replaced, since they hold addresses and headers."""
         client = await self._client.get()
         import httpx2
+        from h2.exceptions import H2Error
 
         try:
             async with asyncio.timeout(timeout or self._timeout):
                 yield client
         except TimeoutError:
             raise TimedOut(who, "did not answer in time", "try again in a minute") from None
-        except (ValidationError, httpx2.DecodingError):
+        except (ValidationError, httpx2.DecodingError, H2Error):
             raise RemoteError(who, NOT_UNDERSTOOD) from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
             if is_bad_certificate(error):
