@@ -1,9 +1,11 @@
 """What the scraped engines are sent, and how their replies are read."""
 
+import gzip
 import time
 from contextlib import suppress
 from email.utils import formatdate
 
+import primp
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,7 +16,7 @@ from tests.web import Reply, redirect
 from websearch_mcp.errors import RemoteError
 from websearch_mcp.search.chain import PROVIDERS
 from websearch_mcp.search.query import Query
-from websearch_mcp.search.scraper import build_client
+from websearch_mcp.search.scraper import PROFILE, SYSTEM, build_client
 from websearch_mcp.settings import Settings
 
 PAGES = {
@@ -51,12 +53,33 @@ def test_the_addresses_of_news_images_and_videos_arrive_unchanged(server, web):
             assert [hit[field] for hit in results] == ADDRESSES
 
 
-def test_duckduckgo_s_form_is_sent_as_from_its_own_page(server, web):
-    web.add(DUCKDUCKGO, duckduckgo())
-    server.text("web_search", query="x")
-    headers = web.requests[0].headers
-    assert headers.get_all("Sec-Fetch-Site") == ["same-origin"]
-    assert (headers["Referer"], headers["Origin"]) == ("https://html.duckduckgo.com/", "https://html.duckduckgo.com")
+def test_over_http2_duckduckgo_gets_a_browser_s_navigation_and_then_a_whole_form(serve, web):
+    web.add(DUCKDUCKGO, duckduckgo(next_form={"q": "é x", "s": 10}))
+    with web.with_http2():
+        serve(MCP_MAX_NUM_RESULTS=20).text("web_search", query="é x", all_results=True)
+        primp.Client(impersonate=PROFILE, impersonate_os=SYSTEM).get(
+            f"https://html.duckduckgo.com{web.requests[0].target}"
+        )
+    first, second, browser = web.requests
+    assert (first.headers.items(), first.headers[":method"]) == (browser.headers.items(), "GET")
+    assert (second.headers["content-length"], second.params["q"]) == (str(len(second.body)), "é x")
+    assert (second.headers.get_all("sec-fetch-site"), second.headers["sec-fetch-user"]) == (["same-origin"], "?1")
+    assert (second.headers["referer"], second.headers["origin"]) == (DUCKDUCKGO[:-5], DUCKDUCKGO[:-6])
+
+
+def test_over_http2_a_script_s_request_has_none_of_a_navigation_s_headers(serve, web):
+    engines.add_feed(web, engines.IMAGES, engines.results(engines.image()))
+    with web.with_http2():
+        serve().text("web_search", query="x", kind="images", region="uk-en")
+    page, script = (set(request.headers) for request in web.requests)
+    assert (page - script, script - page) == ({"sec-fetch-user", "upgrade-insecure-requests"}, {"referer"})
+    assert (web.requests[1].headers["sec-fetch-mode"], web.requests[1].params["ct"]) == ("cors", "GB")
+
+
+def test_a_compressed_page_is_read(serve, web):
+    web.add(DUCKDUCKGO, Reply(gzip.compress(duckduckgo().encode()), headers={"content-encoding": "gzip"}))
+    with web.with_http2():
+        assert "Title 1" in serve().text("web_search", query="x")
 
 
 def test_every_start_and_every_engine_has_the_same_desktop_browser(serve, web):
@@ -112,7 +135,9 @@ def test_yahoo_s_redirects_for_its_cookie_are_followed_but_not_for_ever(serve, w
     assert "redirected more than 3 times" in server.error("web_search", query="y")
 
 
-@pytest.mark.parametrize(("wait", "minutes"), [("1200", 20), ("date", 30), ("soon", 5), ("0", 5), ("9" * 400, 60)])
+@pytest.mark.parametrize(
+    ("wait", "minutes"), [("1200", 20), ("6000", 100), ("date", 30), ("soon", 5), ("0", 5), ("9" * 400, 60)]
+)
 def test_brave_s_429_is_a_block_at_once_and_for_as_long_as_it_asks(serve, web, wait, minutes):
     wait = formatdate(time.time() + 1800, usegmt=True) if wait == "date" else wait
     web.add(BRAVE, Reply("", 429, headers={"Retry-After": wait}))
@@ -141,6 +166,27 @@ def test_yahoo_is_not_sent_a_year_and_the_reply_says_so(serve, web, limit, sent)
 def test_yahoo_s_adverts_are_dropped(serve, web):
     web.add(YAHOO, yahoo([Hit("Buy", "https://www.bing.com/aclick?ld=1"), *engines.hits(1)]))
     assert len(serve(MCP_SEARCH_PROVIDERS="yahoo").data("web_search", query="x")["results"]) == 1
+
+
+def test_in_yahoo_s_other_layout_a_title_has_no_site_name(serve, web):
+    heading = '<h3><a href="https://a.test/" aria-label="Tolls"><span>a.test</span>Tolls</a></h3>'
+    web.add(YAHOO, f'<section class="algo algo-sr"><div class="compTitle">{heading}</div></section>')
+    assert serve(MCP_SEARCH_PROVIDERS="yahoo").text("web_search", query="x").endswith("1. [Tolls](https://a.test/)")
+
+
+@pytest.mark.parametrize("failure", [Reply("", 500), "<p></p>"])
+def test_yahoo_is_asked_once_more_after_a_passing_failure_but_not_while_it_keeps_failing(serve, web, failure):
+    web.add(YAHOO, lambda request: yahoo() if len(web.requests) == 2 else failure)
+    server = serve(MCP_SEARCH_PROVIDERS="yahoo")
+    assert "Title 1" in server.text("web_search", query="a")
+    for query in "bc":
+        server.error("web_search", query=query)
+    assert [request.params["p"] for request in web.requests] == list("aabbc")
+
+
+def test_mojeek_s_refusal_is_a_block_although_its_status_is_200(serve, web):
+    web.add(MOJEEK, "<h1>403 - Forbidden</h1>")
+    assert "is blocking this address" in serve(MCP_SEARCH_PROVIDERS="mojeek").error("web_search", query="x")
 
 
 def test_mojeek_gets_the_region_and_strict(serve, web):

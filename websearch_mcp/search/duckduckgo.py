@@ -83,7 +83,8 @@ class DuckDuckGo(Provider):
             return await self._videos.search(query, number)
         if query.kind in ("news", "images"):
             return await search_feed(self._scraper, query, number)
-        response = await self._scraper.submit(URL, build_form(query, after))
+        # primp cannot put a POST's headers in a browser's order, so only a later page, which needs one, is posted.
+        response = await self._scraper.submit(URL, build_form(query, after), "POST" if after else "GET")
         return await in_thread(parse, response.status, response.body, number)
 
     def ignores(self, query: Query) -> list[str]:

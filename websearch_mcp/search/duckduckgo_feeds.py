@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from websearch_mcp.filters import REGIONS
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.search.provider import Batch
 from websearch_mcp.search.query import Hit, Query, distinct, make_hit, with_image, without_highlights
@@ -24,13 +25,6 @@ IMAGE_PERIODS = {"d": "Day", "w": "Week", "m": "Month", "y": "Year"}
 NEWS_PER_PAGE = 30
 IMAGES_PER_PAGE = 100
 TOKEN = re.compile(rb"""vqd=(?:["']|(?=\d+-))([\w-]{1,200})""")
-SCRIPT_HEADERS = {
-    "Accept": "*/*",
-    "Referer": HOME,
-    "Sec-Fetch-Dest": "empty",
-    "Sec-Fetch-Mode": "cors",
-    "Sec-Fetch-Site": "same-origin",
-}
 
 
 class Result(BaseModel):
@@ -81,7 +75,8 @@ def news_params(query: Query, page: int) -> dict[str, str]:
 
 
 def image_params(query: Query, page: int) -> dict[str, str]:
-    params = {"p": IMAGE_SAFESEARCH[query.safesearch]}
+    country = REGIONS[query.region].country if query.region in REGIONS else "us"
+    params = {"p": IMAGE_SAFESEARCH[query.safesearch], "ct": country.upper()}
     if query.timelimit:
         params["f"] = f"time:{IMAGE_PERIODS[query.timelimit]},,,,,"
     if page > 1:
@@ -117,7 +112,7 @@ async def search_feed(scraper: Scraper, query: Query, page: int) -> Batch:
 
     params = {"q": text, "l": query.region, "o": "json", "vqd": token[1].decode()}
     if query.kind == "news":
-        response = await scraper.get(f"{HOME}news.js", params | news_params(query, page), headers=SCRIPT_HEADERS)
+        response = await scraper.fetch(f"{HOME}news.js", params | news_params(query, page))
         return await in_thread(parse, Feed[Story], checked_body(response), page)
-    response = await scraper.get(f"{HOME}i.js", params | image_params(query, page), headers=SCRIPT_HEADERS)
+    response = await scraper.fetch(f"{HOME}i.js", params | image_params(query, page))
     return await in_thread(parse, Feed[Image], checked_body(response), page)

@@ -11,7 +11,7 @@ from websearch_mcp.runtime.json_client import Api
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.search.provider import Batch, Provider, page_after
 from websearch_mcp.search.query import Hit, Query, distinct, make_hit
-from websearch_mcp.search.scraper import Response, Scraper, parse_html
+from websearch_mcp.search.scraper import Response, Scraper, blocked, parse_html
 from websearch_mcp.settings import Settings
 
 NOTHING_USABLE = "gave nothing usable, which may be a block"
@@ -25,6 +25,7 @@ class Layout(NamedTuple):
     link: str
     snippet: str
     no_results: str = "false()"
+    refusal: str = "false()"
 
 
 class Engine(Provider):
@@ -59,6 +60,8 @@ class Engine(Provider):
             raise RemoteError(self.label, f"answered with HTTP {status}")
         page = parse_html(body)
         hits = distinct(map(self._parse_hit, page.xpath(self.layout.result)))
+        if not hits and page.xpath(self.layout.refusal):
+            raise blocked(self.label)
         if not hits and not page.xpath(self.layout.no_results):
             raise self.nothing_usable()
         return Batch(hits, number, has_more=bool(hits))

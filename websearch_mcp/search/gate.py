@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from websearch_mcp.errors import Blocked, Inconclusive, QueueFull, RemoteError, TimedOut
+from websearch_mcp.errors import Blocked, Inconclusive, QueueFull, RemoteError, TimedOut, Unreachable
 from websearch_mcp.filters import KINDS, SearchKind
 from websearch_mcp.runtime.cache import Clock
 from websearch_mcp.search.cool_down import CoolDown
@@ -78,7 +78,18 @@ class Gate:
         return None
 
     async def ask(self, query: Query, after: Batch | None, deadline: float, share: float = 1) -> Batch:
-        """Wait for a turn, and make one request, which may take `share` of the time that is then left."""
+        """Ask for a page. A request may take `share` of the time that is left when its turn comes."""
+        may_repeat = self.provider.is_flaky and not after and self._cool_downs[query.kind].is_healthy
+        try:
+            return await self._ask_once(query, after, deadline, share)
+        except (Blocked, QueueFull, TimedOut, Unreachable):
+            raise
+        except RemoteError:
+            if not may_repeat or self.turns.expected_wait() > (deadline - time.monotonic()) / 4:
+                raise
+        return await self._ask_once(query, after, deadline, share)
+
+    async def _ask_once(self, query: Query, after: Batch | None, deadline: float, share: float) -> Batch:
         self._check(query)
         wait = self.turns.expected_wait()
         if wait > max(deadline - time.monotonic(), 0) * QUEUE_SHARE:

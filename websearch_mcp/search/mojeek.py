@@ -17,6 +17,7 @@ class Mojeek(Engine):
         title=".//h2",
         link=".//h2/a/@href",
         snippet=".//p[@class='s']",
+        refusal="//h1[.='403 - Forbidden']",  # It comes with status 200.
     )
 
     async def request(self, query: Query, page: int) -> Response:

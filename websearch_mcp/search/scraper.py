@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlencode, urljoin, urlsplit
 
 from websearch_mcp.domains import is_within
 from websearch_mcp.errors import Blocked, RemoteError, TimedOut, Unreachable
@@ -20,6 +20,14 @@ SYSTEM = "windows"
 MAX_REPLY_BYTES = 2_000_000
 MAX_REDIRECTS = 3
 BLOCKING_STATUSES = (403, 418, 429)
+NAVIGATION = {"upgrade-insecure-requests": "1", "sec-fetch-user": "?1"}  # A page's scripts send neither.
+SCRIPT = {
+    "accept": "*/*",
+    "sec-fetch-site": "same-origin",
+    "sec-fetch-mode": "cors",
+    "sec-fetch-dest": "empty",
+    "priority": "u=1, i",
+}
 
 
 @dataclass(frozen=True)
@@ -64,9 +72,12 @@ def build_client(profile: str = PROFILE) -> "primp.AsyncClient":
     import primp
 
     try:
-        return primp.AsyncClient(impersonate=profile, impersonate_os=SYSTEM, follow_redirects=False)
+        client = primp.AsyncClient(impersonate=profile, impersonate_os=SYSTEM, follow_redirects=False)
     except primp.BuilderError:  # Each release of primp has only the recent versions.
-        return primp.AsyncClient(impersonate="chrome", impersonate_os=SYSTEM, follow_redirects=False)
+        client = primp.AsyncClient(impersonate="chrome", impersonate_os=SYSTEM, follow_redirects=False)
+    # A request can add to the client's headers, but cannot remove one.
+    client.headers = {name: value for name, value in client.headers.items() if name not in NAVIGATION}
+    return client
 
 
 class Scraper:
@@ -79,22 +90,38 @@ class Scraper:
     async def prepare(self) -> None:
         await self._client.get()
 
-    async def get(self, url: str, params: Mapping[str, str] | None = None, **options: Any) -> Response:
+    async def get(
+        self, url: str, params: Mapping[str, str] | None = None, headers: Mapping[str, str] = NAVIGATION, **options: Any
+    ) -> Response:
         """Send a GET, and follow redirects within the engine's host. Yahoo sets its cookies in that way."""
         for _ in range(MAX_REDIRECTS + 1):
-            response = await self._send("GET", url, params=params, **options)
+            response = await self._send("GET", url, params=params, headers=headers, **options)
             target = self._redirect(url, response, within=urlsplit(url).netloc)
             if target is None:
                 return response
             url, params = target, None
         raise RemoteError(self._who, f"redirected more than {MAX_REDIRECTS} times")
 
-    async def submit(self, url: str, form: Mapping[str, str]) -> Response:
-        """Post a form as a browser does from the engine's own page. No redirect is followed."""
+    async def fetch(self, url: str, params: Mapping[str, str]) -> Response:
+        """Send a GET as a script on the engine's home page does."""
+        return await self.get(url, params, SCRIPT | {"referer": urljoin(url, "/")})
+
+    async def submit(self, url: str, form: Mapping[str, str], method: str = "POST") -> Response:
+        """Post a form from the engine's own page, or send it as an address that was typed. No redirect is followed."""
         host = urlsplit(url).netloc
-        origin = f"https://{host}"
-        headers = {"Origin": origin, "Referer": f"{origin}/", "Sec-Fetch-Site": "same-origin"}
-        response = await self._send("POST", url, data=form, headers=headers)
+        if method == "GET":
+            response = await self._send(method, url, params=form, headers=NAVIGATION)
+        else:
+            body = urlencode(form).encode()
+            headers = NAVIGATION | {
+                "content-length": str(len(body)),  # Over HTTP/2, primp leaves it out.
+                "cache-control": "max-age=0",
+                "content-type": "application/x-www-form-urlencoded",
+                "origin": f"https://{host}",
+                "sec-fetch-site": "same-origin",
+                "referer": f"https://{host}/",
+            }
+            response = await self._send(method, url, content=body, headers=headers)
         self._redirect(url, response, within=host.partition(".")[2])
         return response
 

@@ -17,10 +17,12 @@ ADVERT = "https://www.bing.com/aclick?"
 class Yahoo(Engine):
     label = "Yahoo"
     is_default = True
+    is_flaky = True  # Its errors and empty pages are reported to pass at once.
     has_region = has_strict = False
     layout = Layout(
-        result=f"//div[{with_class('relsrch')}]",
-        title=f".//div[{with_class('compTitle')}]//h3",
+        result=f"//*[{with_class('algo-sr')} or {with_class('relsrch')}]",
+        # Where the heading holds the link, it holds the site's name too, and only the link's label is the title.
+        title=f"(.//div[{with_class('compTitle')}]//h3 | .//div[{with_class('compTitle')}]//h3//a/@aria-label)[last()]",
         link=f".//div[{with_class('compTitle')}]//a/@href",
         snippet=f".//div[{with_class('compText')}]",
         no_results=f"//div[{with_class('zrp')}]",
