@@ -11,7 +11,7 @@ import pytest
 
 from tests import engines
 from tests.harness import PROGRAM, environment, free_port, launched
-from tests.outside.node import BIN, HERE, with_node
+from tests.outside.programs import BIN, HERE, with_node
 from tests.web import Reply
 
 NODE, PYTHON = [BIN / "node", HERE / "client.mjs"], [sys.executable, "-P", HERE / "client.py"]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pytest
 
 from tests.harness import MODERN, environment, in_process, launched
-from tests.outside.node import BIN, with_node
+from tests.outside.programs import BIN, with_node
 from websearch_mcp.errors import ToolError
 from websearch_mcp.protocol.dispatcher import Dispatcher
 from websearch_mcp.protocol.library import Prompt, Resource
