@@ -16,6 +16,7 @@ from tests.web import GARBAGE, STALL, Reply, as_json
 from websearch_mcp.errors import RemoteError
 from websearch_mcp.search import exa, hosted_mcp
 from websearch_mcp.search.query import Query
+from websearch_mcp.search.several import merge
 from websearch_mcp.settings import Settings
 from websearch_mcp.tools.toolbox import Toolbox
 
@@ -172,7 +173,9 @@ def test_a_hit_has_a_snippet_past_the_menu_and_a_bounded_excerpt_that_only_the_t
             return await toolbox.context.search.search(Query("bridge toll"), 5, 20)
 
     with ThreadPoolExecutor() as pool:
-        [hit] = pool.submit(asyncio.run, search()).result().hits
+        answer = pool.submit(asyncio.run, search()).result()
+    [hit] = answer.hits
+    assert answer.may_be_kept == merge([Query("x")], [answer]).may_be_kept == (name != "parallel")
     assert hit.excerpt.startswith("Home\nBridge toll\n")
     assert 2900 < len(hit.excerpt) <= 3000
 

@@ -53,6 +53,7 @@ class Answer:
     provider: str
     notes: list[str]
     cached: bool
+    may_be_kept: bool = True  # False if a provider's terms forbid reusing its results.
     why_no_news: str = ""  # Set when recent web results stand in for news.
 
 
@@ -99,7 +100,8 @@ class Chain:
         self._gates = {name: Gate(PROVIDERS[name](settings, api), settings, clock) for name in provider_names(settings)}
         self._pages = Cache(settings.cache_ttl, CACHE_BYTES, ResultPage.size, clock)
         self._loads = Cache[Outcome](0, 0)  # It stores nothing, and lets identical calls share a load.
-        self.has_news = any(gate.provider.has_news for gate in self._gates.values())
+        self.providers = {name: gate.provider for name, gate in self._gates.items()}
+        self.has_news = any(provider.has_news for provider in self.providers.values())
 
     def status(self) -> dict[str, dict[str, object]]:
         return {name: gate.status() for name, gate in self._gates.items()}
@@ -191,4 +193,4 @@ class Chain:
             notes.append(f"Left out {counted(len(first.batch.hits), 'hit')} on sites that are excluded or blocked.")
         if query.kind == "news":
             hits = as_news(hits)
-        return Answer(hits[:count], provider.label, notes, cached)
+        return Answer(hits[:count], provider.label, notes, cached, provider.allows_caching)

@@ -64,7 +64,8 @@ def merge(queries: Sequence[Query], answers: list[Answer]) -> Answer:
     if len(queries) > MAX_QUERIES:
         notes.append(f"Only the first {MAX_QUERIES} of the {len(queries)} queries were searched for.")
     providers = dict.fromkeys(answer.provider for answer in answers if answer.provider)
-    return Answer(hits, listed(list(providers)), list(dict.fromkeys(notes)), all(answer.cached for answer in answers))
+    cached, may_be_kept = all(each.cached for each in answers), all(each.may_be_kept for each in answers)
+    return Answer(hits, listed(list(providers)), list(dict.fromkeys(notes)), cached, may_be_kept)
 
 
 async def search_all(chain: Chain, queries: Sequence[Query], count: int, seconds: float) -> Answer:
