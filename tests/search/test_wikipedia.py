@@ -30,6 +30,14 @@ def test_wikipedia_answers_when_every_engine_blocks_and_the_reply_says_so(serve,
     assert sent.headers["User-Agent"].endswith("(+me@example.org)")
 
 
+def test_it_is_asked_over_http2_in_our_own_name(serve, web):
+    web.add(WIKIPEDIA, wikipedia())
+    with web.with_http2():
+        assert ONLY in serve(MCP_SEARCH_PROVIDERS="wikipedia").text("web_search", query="duck")
+    headers = web.requests[0].headers
+    assert (headers[":authority"], headers["user-agent"]) == ("en.wikipedia.org", "websearch-mcp/0.1.0")
+
+
 def test_research_reads_the_article(serve, blocked):
     blocked.add("https://en.wikipedia.org/wiki/Duck", "<p>A duck weighs one kilogram.</p>")
     text = serve(MCP_RESEARCH_PAGE_TIMEOUT=20).text("research", query="what does a duck weigh")

@@ -8,11 +8,14 @@ import time
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from typing import NamedTuple
 from urllib.request import getproxies
 
 from websearch_mcp import __version__
-from websearch_mcp.errors import ToolError, Unreachable, UnsupportedFormat
+from websearch_mcp.errors import TimedOut, ToolError, Unreachable, UnsupportedFormat
+from websearch_mcp.filters import SearchKind
 from websearch_mcp.search.query import Query
+from websearch_mcp.tools.catalog import how_to_turn_on
 from websearch_mcp.tools.fetch_page import read_page
 from websearch_mcp.tools.findings import Findings
 from websearch_mcp.tools.tool import Reply
@@ -20,6 +23,7 @@ from websearch_mcp.tools.toolbox import Toolbox
 
 IMAGE = "https://www.python.org/static/img/python-logo.png"
 PDF = "https://www.rfc-editor.org/rfc/rfc9309.pdf"
+ARTICLE = "https://en.wikipedia.org/wiki/Duck"
 SITES = {
     "Stack Exchange": "https://stackoverflow.com/questions/11227809",
     "YouTube": "https://www.youtube.com/watch?v=jNQXAC9IVRw",
@@ -37,10 +41,20 @@ class Case:
     label: str
     arguments: dict[str, object] = field(default_factory=dict)
     refusal: type[ToolError] | None = None  # The error of a case that is meant to fail.
+    provider: str = ""  # Set for a case that asks one provider, with no failover.
+    kind: SearchKind = "web"
 
 
+class Problem(NamedTuple):
+    text: str
+    is_network: bool = False
+
+
+PAGE = Case("fetch_page", "a page", {"url": "https://example.com/"})
+WIKIPEDIA_PAGE = Case("fetch_page", "a Wikipedia page", {"url": ARTICLE})
 CASES = [
-    Case("fetch_page", "a page", {"url": "https://example.com/"}),
+    PAGE,
+    WIKIPEDIA_PAGE,
     Case("fetch_page", "a PDF", {"url": PDF}),
     Case("fetch_page", "an unknown host", {"url": "https://no-such-host.invalid/"}, Unreachable),
     Case("fetch_page", "an image", {"url": IMAGE}, UnsupportedFormat),
@@ -65,45 +79,93 @@ def shortcoming(reply: Reply) -> str | None:
     return None
 
 
-async def find_problem(case: Case, toolbox: Toolbox) -> str | None:
+def choose_cases(toolbox: Toolbox) -> list[Case]:
+    searches = "web_search" in toolbox.tools or "research" in toolbox.tools
+    providers = toolbox.context.search.providers if searches else {}
+    # A provider that cannot be strict is never asked by a server that is.
+    strict = toolbox.settings.safesearch == "strict"
+    providers = {name: provider for name, provider in providers.items() if provider.has_strict or not strict}
+    cases = [Case("web_search", name, provider=name) for name in providers]
+    for name in (name for name, provider in providers.items() if provider.has_news):
+        cases.append(Case("web_search", f"news from {name}", provider=name, kind="news"))
+    return cases + [case for case in CASES if case.tool in toolbox.tools]
+
+
+async def try_case(case: Case, toolbox: Toolbox) -> str | None:
     settings = toolbox.settings
-    try:
-        if case.tool == "web_search":
-            query = Query("python programming", settings.region, settings.safesearch)
-            return (
-                None if await toolbox.context.search.probe(case.label, query, settings.request_timeout) else NO_RESULTS
-            )
-        if case.label in SITES:
-            page = await read_page(SITES[case.label], toolbox.context)
-            return page.note if page.is_fallback else None
-        reply = await toolbox.call(case.tool, case.arguments)
-    except ToolError as error:
-        expected = case.refusal and isinstance(error, case.refusal)
-        return None if expected else settings.redact(str(error))
+    if case.provider:
+        text = "technology" if case.kind == "news" else "python programming"
+        query = Query(text, settings.region, settings.safesearch, kind=case.kind)
+        hits = await toolbox.context.search.probe(case.provider, query, settings.request_timeout)
+        return None if hits else NO_RESULTS
+    if case.label in SITES:
+        page = await read_page(SITES[case.label], toolbox.context)
+        return page.note if page.is_fallback else None
+    reply = await toolbox.call(case.tool, case.arguments)
     return NOT_REFUSED if case.refusal else shortcoming(reply)
 
 
+async def find_problem(case: Case, toolbox: Toolbox) -> Problem | None:
+    try:
+        text = await try_case(case, toolbox)
+    except ToolError as error:
+        if case.refusal and isinstance(error, case.refusal):
+            return None
+        return Problem(toolbox.settings.redact(str(error)), isinstance(error, Unreachable | TimedOut))
+    return Problem(text) if text else None
+
+
+def best_change(outcomes: list[tuple[Case, Problem | None]], toolbox: Toolbox) -> str:
+    """Name the change that would help most: to the network, then to searching, and then to anything else."""
+    failed = [(case, problem) for case, problem in outcomes if problem]
+    if not failed:
+        return "none; everything works."
+    providers = toolbox.context.search.providers
+    web = [problem for case, problem in outcomes if case.provider or case is PAGE]
+    if len(web) > 1 and all(problem and problem.is_network for problem in web):
+        return "check the network connection, HTTPS_PROXY and SSL_CERT_FILE, since nothing could be reached."
+    asked = [(providers[case.provider], case.kind, problem) for case, problem in outcomes if case.provider]
+    searches = [(each, problem) for each, kind, problem in asked if kind == "web"]
+    engines = [(each, problem) for each, problem in searches if not each.is_fallback] or searches
+    if engines and all(problem for _, problem in engines):
+        for engine, problem in engines:
+            if problem and not engine.scraped:
+                return f"repair the provider that you set. {problem.text}"
+        return "set TAVILY_API_KEY (it has a free plan) or SEARXNG_URL, since no scraped engine answers this machine."
+    for _, problem in failed:
+        if "MCP_CONTACT" in problem.text:
+            return "set MCP_CONTACT to your email or web address, since Wikipedia refuses this machine without it."
+    for case, problem in failed:
+        if not case.provider:
+            return f"repair {case.tool} ({case.label}). {problem.text}"
+    news = [problem for _, kind, problem in asked if kind == "news"]
+    if news and news[0]:
+        return "for news, set TAVILY_API_KEY or SEARXNG_URL. Until then, recent web results stand in for it."
+    return "none is needed, since another provider takes over from each that failed."
+
+
 async def doctor(toolbox: Toolbox) -> int:
-    searches = "web_search" in toolbox.tools or "research" in toolbox.tools
-    providers = list(toolbox.context.search.status()) if searches else []
-    cases = [Case("web_search", name) for name in providers]
-    cases += [case for case in CASES if case.tool in toolbox.tools]
     print(
         f"websearch-mcp {__version__}, ddgs {version('ddgs')}, Python {platform.python_version()}, "
         f"{platform.system()}, {'a' if getproxies().keys() - {'no'} else 'no'} proxy\n"
         f"{toolbox.context.ranker.status()['reason']}\n"
         f"MCP_BROWSER is {'on' if toolbox.context.reader.browser.program else 'off'}.\n"
     )
-    passed: dict[str, list[bool]] = {}
+    if toolbox.settings.qdrant_url and "search_documents" not in toolbox.tools:
+        print(how_to_turn_on("search_documents", toolbox.settings), end="\n\n")
+    outcomes = []
     async with aclosing(toolbox):
-        for case in cases:
+        for case in choose_cases(toolbox):
             started = time.monotonic()
             problem = await find_problem(case, toolbox)
             label = f"{case.tool}: {case.label}" + ", which should be refused" * bool(case.refusal)
             milliseconds = (time.monotonic() - started) * 1000
-            print(f"{'FAIL' if problem else 'ok':4} {milliseconds:6.0f} ms  {label}. {problem or ''}".rstrip())
-            passed.setdefault(case.tool, []).append(problem is None)
+            status, text = ("FAIL", problem.text) if problem else ("ok", "")
+            print(f"{status:4} {milliseconds:6.0f} ms  {label}. {text}".rstrip())
+            outcomes.append((case, problem))
     print()
-    for tool, results in passed.items():
-        print(f"{tool}: {sum(results)} of {len(results)} passed")
-    return 0 if all(map(all, passed.values())) else 1
+    for tool in dict.fromkeys(case.tool for case, _ in outcomes):
+        passed = [not problem for case, problem in outcomes if case.tool == tool]
+        print(f"{tool}: {sum(passed)} of {len(passed)} passed")
+    print(f"\nThe change that would help most: {best_change(outcomes, toolbox)}")
+    return 1 if any(problem for _, problem in outcomes) else 0

@@ -176,7 +176,7 @@ class ToolArguments(BaseModel):
             name = str(problem["loc"][0])
             if problem["type"] == "missing":
                 raise BadArguments(f"The argument {name} is missing: {cls.model_fields[name].description}.") from None
-            reason = problem["msg"].removeprefix("Value error, ")
+            reason = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
             raise BadArguments(f"The argument {name} {reason}, but it was {quoted(values[name])}.") from None
 
     @classmethod

@@ -43,7 +43,7 @@ class Arguments(ToolArguments):
     safesearch: SafeLevel = Field("moderate", description="off, moderate or strict")
     timelimit: Period = Field(None, description="Last day, week, month or year: d, w, m or y")
     max_seconds: Unlisted[float] = Field(
-        math.inf, gt=0, description="For a caller that waits less than MCP_REQUEST_TIMEOUT"
+        math.inf, ge=1, description="For a caller that waits less than MCP_REQUEST_TIMEOUT"
     )
 
 
