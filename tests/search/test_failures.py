@@ -145,6 +145,14 @@ def test_a_block_shows_while_it_lasts_and_no_longer(serve, web, clock):
     assert shown(server) == ("ready", "ok", "DuckDuckGo is ready. It last failed less than a minute ago.")
 
 
+def test_an_engine_that_a_short_deadline_cut_off_is_not_called_slow(serve, web):
+    web.add(DUCKDUCKGO, lambda request: duckduckgo() if request.params["q"] == "warm up" else STALL)
+    server = serve(MCP_SEARCH_PROVIDERS="duckduckgo")
+    server.text("web_search", query="warm up")
+    assert "in time" in server.error("web_search", query="x", max_seconds=0)
+    assert shown(server)[0] == "ready"
+
+
 def test_a_pause_for_images_shows(serve, web):
     engines.add_feed(web, engines.IMAGES, Reply("", 403))
     server = serve()

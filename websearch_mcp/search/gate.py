@@ -16,6 +16,7 @@ from websearch_mcp.search.status import report
 from websearch_mcp.settings import Settings
 
 QUEUE_SHARE = 0.9  # Of a caller's time. The request needs the rest.
+FAIR_SECONDS = 1  # A provider that was left less time than this is not called slow.
 
 
 class Turns:
@@ -106,7 +107,8 @@ class Gate:
         except RemoteError as error:
             if isinstance(error, TimedOut) and seconds < min(wait, self._settings.search_timeout):
                 raise QueueFull(self.provider.label) from None  # Our queue took most of its time.
-            self._record_failure(query, after, error)
+            if not (isinstance(error, TimedOut) and seconds < FAIR_SECONDS):
+                self._record_failure(query, after, error)
             raise
         self._cool_downs[query.kind].record_success()
         return batch

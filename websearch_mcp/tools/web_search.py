@@ -42,9 +42,7 @@ class Arguments(ToolArguments):
     region: RegionCode = Field(WORLD, description="Such as us-en or de-de")
     safesearch: SafeLevel = Field("moderate", description="off, moderate or strict")
     timelimit: Period = Field(None, description="Last day, week, month or year: d, w, m or y")
-    max_seconds: Unlisted[float] = Field(
-        math.inf, ge=1, description="For a caller that waits less than MCP_REQUEST_TIMEOUT"
-    )
+    max_seconds: Unlisted[float] = Field(math.inf, description="For a caller that waits less than MCP_REQUEST_TIMEOUT")
 
 
 def defaults(settings: Settings) -> dict[str, object]:
@@ -95,7 +93,7 @@ async def run(arguments: Arguments, context: Context) -> Results:
     cap = context.settings.max_num_results
     count = cap if arguments.all_results else min(arguments.max_results, cap)
     # The chain knows better than the toolbox why time ran out, so it has to finish first.
-    seconds = min(context.settings.request_timeout * 0.95, arguments.max_seconds)
+    seconds = min(context.settings.request_timeout * 0.95, max(1, arguments.max_seconds))
     answer = await search_all(context.search, queries, count, seconds)
 
     capped = arguments.max_results > cap and not arguments.all_results
