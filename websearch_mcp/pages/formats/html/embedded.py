@@ -6,12 +6,11 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborHTMLParser
 
-from websearch_mcp.document import blocks
-from websearch_mcp.document.blocks import Block, Code, Heading, Section, texts_of
+from websearch_mcp.document.blocks import Block, Code, Heading, Item, Section, texts_of
 from websearch_mcp.pages.formats.html.app_data import find_app_text
 from websearch_mcp.pages.formats.html.fragment import read_fragment
-from websearch_mcp.pages.formats.html.linked_data import Item, content_parts, name_of, types_of
-from websearch_mcp.pages.formats.html.marks import Marks, length
+from websearch_mcp.pages.formats.html.layout import Layout, length
+from websearch_mcp.pages.formats.html.linked_data import Thing, content_parts, name_of, types_of
 
 THIN = 600  # Characters of main content, below which a page may be waiting for its scripts.
 LEAST_APP_TEXT = 80
@@ -38,7 +37,7 @@ def text_in(run: Iterable[Block]) -> str:
 def without_repeats(found: list[Block], shown: str) -> list[list[Block]]:
     """Drop each block or list that is shown, or came before. A page's data holds a record once for each use."""
     heading, unique = "", {}
-    for _, group in groupby(found, lambda block: isinstance(block, blocks.Item) or id(block)):
+    for _, group in groupby(found, lambda block: isinstance(block, Item) or id(block)):
         run = list(group)
         text = text_in(run)
         heading = text if isinstance(run[0], Heading) else heading
@@ -48,15 +47,15 @@ def without_repeats(found: list[Block], shown: str) -> list[list[Block]]:
 
 
 def read_data(
-    url: str, tree: LexborHTMLParser, items: list[Item], marks: Marks, title: str, is_shell: bool
+    url: str, tree: LexborHTMLParser, items: list[Thing], page: Layout, title: str, is_shell: bool
 ) -> list[Section]:
     """Return what JSON-LD and data blocks hold beyond the visible page. Beside a full page, it is not main content."""
     parts = {(name_of(item), html): (sample, item) for item in items for sample, html in content_parts(item) if sample}
-    amount = 0 if is_shell else marks.tally(length).total
-    is_empty = is_shell or (amount < THIN and marks.prose.total < THIN)
+    amount = 0 if is_shell else page.sums(length).total
+    is_empty = is_shell or (amount < THIN and page.prose.total < THIN)
     if not parts and not is_empty:
         return []
-    visible = (block.plain for block, is_visible in zip(marks.blocks, marks.visible, strict=True) if is_visible)
+    visible = (block.text for block, is_visible in zip(page.blocks, page.visible, strict=True) if is_visible)
     shown = words(" ".join([title, *visible]).replace("<", " "))
     sections, named = [], title
     for (name, html), (sample, item) in list(parts.items())[:MAX_PARTS]:

@@ -4,9 +4,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from websearch_mcp.document.blocks import Block
 from websearch_mcp.pages.formats.html.links import Links
-from websearch_mcp.pages.formats.html.marks import Marks
 from websearch_mcp.pages.formats.html.sections import find_sections
-from websearch_mcp.pages.formats.html.walker import write_down
+from websearch_mcp.pages.formats.html.walker import lay_out
 from websearch_mcp.pages.page import Link
 
 
@@ -14,11 +13,10 @@ class Fragment:
     """Without `keeps_addresses`, its blocks have only the addresses that are worth their length. `links` has all."""
 
     def __init__(self, url: str, source: str, keeps_addresses: bool = False) -> None:
-        transcript = write_down(LexborHTMLParser(source))
-        self._shown = [block for block in transcript.blocks if not block.hidden]
+        page = lay_out(LexborHTMLParser(source), reveals=False)
+        self._shown = [block for block in page.blocks if not block.hidden]
         self._links = Links(url, "", self._shown, keeps_addresses)
-        marks = Marks(transcript, [not block.hidden for block in transcript.blocks], None)
-        self.blocks = [block for section in find_sections(marks, self._links, None) for block in section.blocks]
+        self.blocks = [block for section in find_sections(page, self._links, None) for block in section.blocks]
 
     @property
     def links(self) -> list[Link]:

@@ -1,14 +1,17 @@
 """What a page shows: a flat list of text blocks, and the tree of boxes that hold them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Literal
 
 from websearch_mcp.document.blocks import Block, Code, Heading, Item, Table, texts_of
 from websearch_mcp.document.inline import Mark, marks_of
 
 Attributes = dict[str, str | None]
-PageKind = Literal["thread", "product", "article", "other"]
+PageType = Literal["thread", "product", "article", "other"]
+
+PROSE = 70  # A block with more characters than this outside its links is running text.
 
 
 @dataclass(eq=False, slots=True)
@@ -22,12 +25,12 @@ class Box:
     end: int = 0
     children: list["Box"] = field(default_factory=list)
     controls: int = 0  # Buttons and form fields, those of its children included.
-    kind: str = field(init=False)  # Its tag and first class, which boxes from one template share.
-    names: frozenset[str] | None = None  # Kept by `furniture.names`.
+    selector: str = field(init=False)  # Its tag and first class, which boxes from one template share.
+    names: frozenset[str] | None = None  # Kept by `boilerplate.names`.
 
     def __post_init__(self) -> None:
         first_class = (self.attributes.get("class") or "").strip().partition(" ")[0]
-        self.kind = f"{self.tag}.{first_class.rstrip('0123456789')}"
+        self.selector = f"{self.tag}.{first_class.rstrip('0123456789')}"
 
 
 def link_marks(text: str) -> Iterator[Mark]:
@@ -62,10 +65,10 @@ class TextBlock:
         self.is_item = isinstance(content, Item) and bool(content.marker)
         self.is_data = isinstance(content, Table | Code)
         texts = list(texts_of(content))
-        self.plain = " ".join(texts)
+        self.text = " ".join(texts)
         self.links = [(text[link.start : link.end], link.url) for text in texts for link in link_marks(text)]
         self.linked = sum(len(label) for label, _ in self.links) if self.links else 0
-        self.unlinked = len(self.plain) - self.linked
+        self.unlinked = len(self.text) - self.linked
 
 
 @dataclass(frozen=True)
@@ -79,10 +82,82 @@ class Time:
     label: str  # The text just before it.
 
 
-@dataclass
-class Transcript:
-    """Everything that a page shows."""
+def prose(block: TextBlock) -> int:
+    """Count the characters of running text, code and tables."""
+    is_text = block.unlinked > PROSE or block.is_data
+    return block.unlinked if is_text and not block.is_control else 0
 
-    blocks: list[TextBlock]
-    boxes: list[Box]  # Each after its parent, so the first is the root.
-    times: list[Time]
+
+def length(block: TextBlock) -> int:
+    return len(block.text)
+
+
+def clickable(block: TextBlock) -> int:
+    return len(block.text) if block.is_control else block.linked
+
+
+class PrefixSums:
+    """The sum of a measure over the blocks of any box."""
+
+    def __init__(self, amounts: Iterable[int]) -> None:
+        self._sums = [0, *accumulate(amounts)]
+        self.total = self._sums[-1]
+
+    def __call__(self, box: Box) -> int:
+        return self.between(box.start, box.end)
+
+    def between(self, start: int, end: int) -> int:
+        return self._sums[end] - self._sums[start]
+
+
+def find_visible(blocks: list[TextBlock]) -> list[bool]:
+    """Mark the visible blocks. On a page that shows next to nothing, also mark those that scripts would reveal."""
+    visible = [block for block in blocks if not block.hidden]
+    hidden = [block for block in blocks if block.hidden and "javascript" not in block.text[:200].lower()]
+    seen, unseen = sum(map(prose, visible)), sum(map(prose, hidden))
+    is_bare = sum(block.unlinked for block in visible if not block.level) < 30
+    is_revealed = not visible or (is_bare and unseen) or (seen < 300 and unseen > 5 * seen + 200)
+    revealed = set(hidden) if is_revealed else set()
+    return [not block.hidden or block in revealed for block in blocks]
+
+
+class Layout:
+    """Everything that a page shows, and which of it is marked as main content. At first, all that is visible is."""
+
+    def __init__(self, blocks: list[TextBlock], boxes: list[Box], times: list[Time], reveals: bool) -> None:
+        self.blocks, self.times = blocks, times
+        self.boxes = boxes  # Each after its parent, so the first is the root.
+        self.visible = find_visible(blocks) if reveals else [not block.hidden for block in blocks]
+        self.main = list(self.visible)
+        self.title: int | None = None  # The position of the title's heading.
+        self.length, self.clickable, self.prose = self.sums(length), self.sums(clickable), self.sums(prose)
+
+    def sums(self, measure: Callable[[TextBlock], int]) -> PrefixSums:
+        """Measure the blocks that are marked now."""
+        return PrefixSums(
+            measure(block) if is_main else 0 for block, is_main in zip(self.blocks, self.main, strict=True)
+        )
+
+    def mark(self, start: int, end: int) -> None:
+        self.main[start:end] = self.visible[start:end]
+
+    def unmark(self, start: int, end: int) -> None:
+        self.main[start:end] = [False] * (end - start)
+
+    def has_title(self, box: Box) -> bool:
+        return self.title is not None and box.start <= self.title < box.end
+
+    def within(self, box: Box) -> list[TextBlock]:
+        return self.blocks[box.start : box.end]
+
+    def link_share(self, box: Box) -> float:
+        return self.clickable(box) / (self.length(box) or 1)
+
+    def outermost(self, matches: Callable[[Box], bool]) -> list[Box]:
+        """List the matching boxes that are in no other matching box."""
+        found: list[Box] = []
+        for box in self.boxes[1:]:
+            is_inside = found and box.start < found[-1].end
+            if box.start < box.end and not is_inside and matches(box):
+                found.append(box)
+        return found

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from websearch_mcp.text import clip, one_line
 
-Item = dict[str, Any]
+Thing = dict[str, Any]
 
 DURATION = re.compile(r"P(?:0Y0M)?(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 RECIPE_FACTS = {"recipeYield": "Yield", "prepTime": "Preparation", "cookTime": "Cooking", "totalTime": "Total time"}
@@ -21,13 +21,13 @@ def as_list(value: object) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def items_in(value: object) -> list[Item]:
+def items_in(value: object) -> list[Thing]:
     return [each for each in as_list(value) if isinstance(each, dict)]
 
 
-def find_items(tree: LexborHTMLParser) -> list[Item]:
+def find_items(tree: LexborHTMLParser) -> list[Thing]:
     """List the things that the page describes at the top level, and each one's main entity."""
-    found: list[Item] = []
+    found: list[Thing] = []
     for script in tree.css("script[type*='ld+json']"):
         with suppress(ValueError, RecursionError):
             for top in items_in(json.loads(script.text(), strict=False)):
@@ -36,7 +36,7 @@ def find_items(tree: LexborHTMLParser) -> list[Item]:
     return found
 
 
-def types_of(item: Item) -> set[str]:
+def types_of(item: Thing) -> set[str]:
     return {str(name).rpartition("/")[2] for name in as_list(item.get("@type"))}
 
 
@@ -48,7 +48,7 @@ def text_of(value: object) -> str:
     return unescape(str(first)).strip() if isinstance(first, str | int | float) else ""
 
 
-def name_of(item: Item) -> str:
+def name_of(item: Thing) -> str:
     """Return the name of a product or a recipe, of which a page may describe several."""
     has_name = types_of(item) & {"Product", "ProductGroup", "Recipe", "HowTo"}
     return clip(one_line(text_of(item.get("name"))), 200) if has_name else ""
@@ -84,7 +84,7 @@ def duration(text: str) -> str:
     return " ".join(f"{amount} {unit}" for amount, unit in amounts if amount and amount.strip("0.")) or text
 
 
-def offer_line(offer: Item) -> str:
+def offer_line(offer: Thing) -> str:
     stated = next(iter(items_in(offer.get("priceSpecification"))), {}) | offer
     price = text_of(stated.get("price")) or " to ".join(
         filter(None, (text_of(stated.get(f"{end}Price")) for end in ("low", "high")))
@@ -92,7 +92,7 @@ def offer_line(offer: Item) -> str:
     return f"{price} {text_of(stated.get('priceCurrency'))}".strip() if price else ""
 
 
-def product_parts(item: Item) -> Iterator[tuple[str, str]]:
+def product_parts(item: Thing) -> Iterator[tuple[str, str]]:
     yield text_of(item.get("description")), as_html(text_of(item.get("description")))
     offers = items_in(item.get("offers"))[:20]
     facts = []
@@ -112,7 +112,7 @@ def product_parts(item: Item) -> Iterator[tuple[str, str]]:
     yield price, listing("", "ul", list(dict.fromkeys(facts)))
 
 
-def question_parts(question: Item) -> Iterator[tuple[str, str]]:
+def question_parts(question: Thing) -> Iterator[tuple[str, str]]:
     answers = [
         text_of(answer) for key in ("acceptedAnswer", "suggestedAnswer") for answer in as_list(question.get(key))
     ]
@@ -120,7 +120,7 @@ def question_parts(question: Item) -> Iterator[tuple[str, str]]:
     yield " ".join(answers), f"<h2>{escape(text_of(question.get('name')))}</h2>{body}"
 
 
-def content_parts(item: Item) -> Iterator[tuple[str, str]]:
+def content_parts(item: Thing) -> Iterator[tuple[str, str]]:
     """Yield each part of an item's content as HTML, after a sample of its text by which to look for it on the page."""
     types = types_of(item)
     if body := text_of(item.get("articleBody")):

@@ -34,7 +34,7 @@ def link_headings(blocks: list[TextBlock]) -> None:
         elif heading is not None and number - heading < MOST_CARD_BLOCKS and READ_MORE.fullmatch(label):
             own = blocks[heading]
             linked[heading] = TextBlock(
-                Heading(marked(own.plain, href), own.level, own.content.anchors), own.box, own.hidden
+                Heading(marked(own.text, href), own.level, own.content.anchors), own.box, own.hidden
             )
             heading = None
     if len(linked) > 2:
@@ -90,11 +90,11 @@ class Links:
         # A label that recurs, such as "hide" or "reply", is no item's name.
         named = [(label, href) for label, href in block.links if self._labels[label] < 3]
         if isinstance(block.content, Table):
-            is_listing = block.linked > len(block.plain) * 0.3 and block.linked > 15 * len(block.links)
+            is_listing = block.linked > len(block.text) * 0.3 and block.linked > 15 * len(block.links)
             return [(label, href) for label, href in named if len(label) > 15] if is_listing else []
         label, href = max(named, key=lambda link: len(link[0]), default=("", ""))
-        opens_item = block.is_item and len(label) > 15 and block.plain.find(label) < 6 and len(block.plain) < 400
-        return [(label, href)] if label and (len(label) > len(block.plain) * 0.45 or opens_item) else []
+        opens_item = block.is_item and len(label) > 15 and block.text.find(label) < 6 and len(block.text) < 400
+        return [(label, href)] if label and (len(label) > len(block.text) * 0.45 or opens_item) else []
 
     def apply(self, block: TextBlock, is_main: bool) -> Block:
         """Return a block's content with absolute addresses on the links that are worth them, and none on the others."""
@@ -107,7 +107,7 @@ class Links:
                     marks.append(link._replace(url=url))
             return with_marks(text, sorted(marks))
 
-        self._allowance += len(block.plain) * SHARE * is_main
+        self._allowance += len(block.text) * SHARE * is_main
         content = block.content
         if not block.links:
             return content

@@ -5,8 +5,8 @@ from datetime import date
 
 from selectolax.lexbor import LexborHTMLParser
 
-from websearch_mcp.pages.formats.html.furniture import COMMENT_NAMES, names
-from websearch_mcp.pages.formats.html.layout import Box, PageKind, TextBlock, Time, Transcript
+from websearch_mcp.pages.formats.html.boilerplate import COMMENT_NAMES, names
+from websearch_mcp.pages.formats.html.layout import Box, Layout, PageType, TextBlock, Time
 from websearch_mcp.pages.formats.html.linked_data import find_items, types_of
 from websearch_mcp.pages.page import Dated, dated
 from websearch_mcp.text import one_line
@@ -55,7 +55,7 @@ def is_about_something_else(box: Box | None) -> bool:
 
 def stated_edit(blocks: list[TextBlock]) -> date | None:
     """Return the date of a line such as "Last updated on 3 May 2025", if the page has just one."""
-    found = [(block, LAST_EDIT.match(block.plain)) for block in blocks if len(block.plain) < 100]
+    found = [(block, LAST_EDIT.match(block.text)) for block in blocks if len(block.text) < 100]
     matches = [match for block, match in found if match and not is_about_something_else(block.box)]
     if len(matches) != 1 or matches[0][2].lower() not in MONTHS:
         return None
@@ -82,15 +82,15 @@ class Metadata:
         repeated = [
             n
             for n, block in headings.items()
-            if any(block.plain in label and len(block.plain) > len(label) / 3 for label in labels)
+            if any(block.text in label and len(block.text) > len(label) / 3 for label in labels)
         ]
         if repeated:
-            position = max(repeated, key=lambda n: (n in tops, len(blocks[n].plain)))
-            return blocks[position].plain, position
+            position = max(repeated, key=lambda n: (n in tops, len(blocks[n].text)))
+            return blocks[position].text, position
         own = [n for n in tops if not blocks[n].linked]  # A linked one is the site's logo.
-        return next(filter(None, [*labels, *(blocks[n].plain for n in tops)]), ""), own[0] if own else None
+        return next(filter(None, [*labels, *(blocks[n].text for n in tops)]), ""), own[0] if own else None
 
-    def kind(self, url: str) -> PageKind:
+    def kind(self, url: str) -> PageType:
         types = {name for item in self.items for name in types_of(item)}
         if types & THREAD_TYPES or self._tree.css_first(THREAD_MARKUP):
             return "thread"
@@ -107,13 +107,13 @@ class Metadata:
             return "thread"
         return "article" if is_article or self.metas.get("og:type") == "article" else "other"
 
-    def date(self, transcript: Transcript, main: list[bool], title: int | None) -> Dated | None:
+    def date(self, page: Layout) -> Dated | None:
         """Return the date that the page states as its own. Guessing from its text would invent one."""
         items = [item for item in self.items if not types_of(item) & NOT_THE_PAGE]
         kinds = [frozenset(types_of(item)) for item in items if "datePublished" in item]
         if len(kinds) > len(set(kinds)) + 1:  # A list of stories, each with its date.
             items = []
-        times = [time for time in transcript.times if self._is_own(time, transcript, main, title)]
+        times = [time for time in page.times if self._is_own(time, page)]
         edits = [time for time in times if re.search("modif|updat", f"{time.attributes} {time.label}".lower())]
         published = first_day(
             [
@@ -129,20 +129,21 @@ class Metadata:
                 *(time.value for time in edits),
             ]
         )
-        return dated(published, updated or stated_edit([block for block in transcript.blocks if not block.hidden]))
+        return dated(published, updated or stated_edit([block for block in page.blocks if not block.hidden]))
 
-    def _is_own(self, time: Time, transcript: Transcript, main: list[bool], title: int | None) -> bool:
+    def _is_own(self, time: Time, page: Layout) -> bool:
         """Whether a date stands in the byline: near the title, in a short block, and in no teaser or comment."""
+        main, title = page.main, page.title
         start = next((n for n, is_main in enumerate(main) if is_main), 0) if title is None else title
         if not -2 <= time.position - start <= NEAR_TITLE or time.position >= len(main):
             return False
-        block = transcript.blocks[time.position]
-        between = transcript.blocks[start + 1 : time.position + 1]
-        is_teaser = (time.href and len(block.plain) > 40) or any(each.level and each.linked for each in between)
+        block = page.blocks[time.position]
+        between = page.blocks[start + 1 : time.position + 1]
+        is_teaser = (time.href and len(block.text) > 40) or any(each.level and each.linked for each in between)
         is_outside = time.position > start and not main[time.position]
         is_beside = is_outside and (block.linked > 25 or not any(main[time.position :]))
-        in_content = sum(start < other.position < len(main) and main[other.position] for other in transcript.times)
+        in_content = sum(start < other.position < len(main) and main[other.position] for other in page.times)
         is_listed = block.is_item and in_content > 2
         if is_teaser or is_beside or is_listed or is_about_something_else(block.box):
             return False
-        return len(block.plain) < 120
+        return len(block.text) < 120

@@ -9,11 +9,11 @@ from websearch_mcp.errors import NeedsScripts, Unreadable
 from websearch_mcp.pages.formats.html import walls
 from websearch_mcp.pages.formats.html.content import mark_main
 from websearch_mcp.pages.formats.html.embedded import read_data
+from websearch_mcp.pages.formats.html.layout import Layout
 from websearch_mcp.pages.formats.html.links import Links, link_headings
-from websearch_mcp.pages.formats.html.marks import Marks, find_visible
 from websearch_mcp.pages.formats.html.metadata import Metadata
 from websearch_mcp.pages.formats.html.sections import find_sections
-from websearch_mcp.pages.formats.html.walker import write_down
+from websearch_mcp.pages.formats.html.walker import lay_out
 from websearch_mcp.pages.formats.plain import decode
 from websearch_mcp.pages.page import Download, Page, Redirect, site
 
@@ -28,43 +28,41 @@ def read(download: Download) -> Page | Redirect:
 
 def read_html(url: str, source: str) -> Page | Redirect:
     tree = LexborHTMLParser(source)
-    transcript, metadata = write_down(tree), Metadata(tree)
-    visible = find_visible(transcript.blocks)
-    title, position = metadata.title(transcript.blocks, visible)
-    marks = Marks(transcript, visible, position)
-    if walls.is_challenge(tree, marks, title):
+    page, metadata = lay_out(tree, reveals=True), Metadata(tree)
+    title, page.title = metadata.title(page.blocks, page.visible)
+    if walls.is_challenge(tree, page, title):
         raise Unreadable(site(url), "sent a bot challenge instead of the page", "try another source")
-    if target := find_refresh(url, metadata, marks) or find_only_frame(tree, marks):
+    if target := find_refresh(url, metadata, page) or find_only_frame(tree, page):
         return Redirect(url, target)
-    mark_main(marks, metadata.kind(url))
-    if walls.is_consent_wall(marks, title):
+    mark_main(page, metadata.kind(url))
+    if walls.is_consent_wall(page, title):
         raise Unreadable(site(url), "asks for consent to cookies instead of showing the page", "try another source")
 
-    is_shell = walls.is_shell(tree, marks)
-    from_data = read_data(url, tree, metadata.items, marks, title, is_shell)
+    is_shell = walls.is_shell(tree, page)
+    from_data = read_data(url, tree, metadata.items, page, title, is_shell)
     has_data = any(section.role == "main" for section in from_data)
     if is_shell and not has_data:
         raise NeedsScripts(site(url), "needs JavaScript to show this page", "try another source")
     if is_shell:
-        marks.unmark(0, len(marks.blocks))
-    elif not any(marks.main):
-        marks.mark(0, len(marks.blocks))
-    if not any(marks.main) and not has_data:
+        page.unmark(0, len(page.blocks))
+    elif not any(page.main):
+        page.mark(0, len(page.blocks))
+    if not any(page.main) and not has_data:
         raise Unreadable(site(url), "sent a page with no text", "try another source")
 
-    link_headings(marks.blocks)
+    link_headings(page.blocks)
     base = tree.css_first("base[href]")
-    main = [block for block, is_main in zip(marks.blocks, marks.main, strict=True) if is_main]
-    others = [block for number, block in enumerate(marks.blocks) if visible[number] and not marks.main[number]]
+    main = [block for block, is_main in zip(page.blocks, page.main, strict=True) if is_main]
+    others = [block for number, block in enumerate(page.blocks) if page.visible[number] and not page.main[number]]
     links = Links(url, base.attrs.sget("href").strip() if base else "", main)
     # The reply opens with the title, so its heading need not come again.
-    is_repeated = position is not None and marks.blocks[position].plain == title and (len(main) > 1 or has_data)
-    sections = find_sections(marks, links, position if is_repeated else None)
-    dated = metadata.date(transcript, marks.main, position)
+    is_repeated = page.title is not None and page.blocks[page.title].text == title and (len(main) > 1 or has_data)
+    sections = find_sections(page, links, page.title if is_repeated else None)
+    dated = metadata.date(page)
     return Page(url, title, dated, sections + from_data, FROM_DATA if has_data else "", links.listed(main + others))
 
 
-def find_refresh(url: str, metadata: Metadata, marks: Marks) -> str | None:
+def find_refresh(url: str, metadata: Metadata, page: Layout) -> str | None:
     """Return where a meta refresh leads, unless it only reloads the page or logs its visitor out."""
     refresh = REFRESH.match(metadata.metas.get("refresh", ""))
     if not refresh:
@@ -74,13 +72,13 @@ def find_refresh(url: str, metadata: Metadata, marks: Marks) -> str | None:
         is_reload = urldefrag(urljoin(url, target)).url == url
     except ValueError:
         return None
-    is_soon = seconds <= 1 or (marks.length.total < walls.SPARSE and seconds <= 30)
+    is_soon = seconds <= 1 or (page.length.total < walls.SPARSE and seconds <= 30)
     return target if is_soon and not is_reload else None
 
 
-def find_only_frame(tree: LexborHTMLParser, marks: Marks) -> str | None:
+def find_only_frame(tree: LexborHTMLParser, page: Layout) -> str | None:
     """Return the address in the main frame of a page that has no text of its own."""
-    if marks.prose.total or marks.length.total > 100:
+    if page.prose.total or page.length.total > 100:
         return None
     frames = tree.css("frame[src], iframe[src]:not(noscript *, [hidden], [width='0'], [width='1'], [style*=none])")
     sources = [
@@ -91,5 +89,5 @@ def find_only_frame(tree: LexborHTMLParser, marks: Marks) -> str | None:
         for frame in sources
         if not MENU_FRAME.search(frame.attrs.sget("name") + frame.attrs.sget("src").rpartition("/")[2])
     ]
-    has_own_text = any(not block.hidden and not block.level and block.unlinked > 30 for block in marks.blocks)
+    has_own_text = any(not block.hidden and not block.level and block.unlinked > 30 for block in page.blocks)
     return (own or sources)[-1].attrs.sget("src").strip() if sources and not has_own_text else None

@@ -64,7 +64,7 @@ def holds_data(node: LexborNode, rows: Rows) -> bool:
     return all(len(text) < longest or len(" ".join(text.split())) < longest for text in texts)
 
 
-def lay_out(rows: Rows, read_cell: Callable[[LexborNode], str]) -> list[list[Cell]]:
+def place_cells(rows: Rows, read_cell: Callable[[LexborNode], str]) -> list[list[Cell]]:
     """Place the cells in a grid. A cell that spans rows or columns is repeated in each."""
     grid: list[list[Cell]] = []
     above: dict[int, tuple[Cell, int]] = {}  # For a column: the cell that reaches down, and the row after its last.
@@ -105,7 +105,7 @@ def count_header_rows(grid: list[list[Cell]]) -> int:
 
 
 def read_table(rows: Rows, read_cell: Callable[[LexborNode], str]) -> Table | None:
-    grid = lay_out(rows, read_cell)
+    grid = place_cells(rows, read_cell)
     if not grid:
         return None
     count = count_header_rows(grid)

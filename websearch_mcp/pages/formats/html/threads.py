@@ -3,81 +3,80 @@
 from bisect import bisect_left
 from collections import defaultdict
 
-from websearch_mcp.pages.formats.html.furniture import label_words, names
-from websearch_mcp.pages.formats.html.layout import Box
-from websearch_mcp.pages.formats.html.marks import Marks, prose
+from websearch_mcp.pages.formats.html.boilerplate import label_words, names
+from websearch_mcp.pages.formats.html.layout import Box, Layout, prose
 
 AUTHOR_NAMES = frozenset("author username user name poster creator".split())
 SHORT_QUOTE, MAX_QUOTES = 200, 500
 INSIDE_A_POST = {"p", "li", "ul", "ol", "blockquote", "pre", "table"}
 
 
-def find_bodies(marks: Marks) -> list[Box]:
+def find_bodies(page: Layout) -> list[Box]:
     """List the boxes that hold what people wrote: the smallest kind of box that repeats and has most of the text."""
-    text = marks.tally(prose)
-    by_kind: dict[str, list[Box]] = defaultdict(list)
-    for box in marks.boxes:
+    text = page.sums(prose)
+    by_selector: dict[str, list[Box]] = defaultdict(list)
+    for box in page.boxes:
         is_named = box.attributes.get("class") or box.tag == "article"
-        if is_named and box.tag not in INSIDE_A_POST and any(marks.main[box.start : min(box.end, box.start + 20)]):
-            same = by_kind[box.kind]
+        if is_named and box.tag not in INSIDE_A_POST and any(page.main[box.start : min(box.end, box.start + 20)]):
+            same = by_selector[box.selector]
             if not same or same[-1].end <= box.start:
                 same.append(box)
-    amounts = {kind: sum(map(text, boxes)) for kind, boxes in by_kind.items() if len(boxes) > 1}
+    amounts = {kind: sum(map(text, boxes)) for kind, boxes in by_selector.items() if len(boxes) > 1}
     most = max(amounts.values(), default=0)
     if most < text.total * 0.4:
         return []
-    candidates = [by_kind[kind] for kind, amount in amounts.items() if amount >= most * 0.8]
-    return min(candidates, key=lambda boxes: sum(map(marks.length, boxes)), default=[])
+    candidates = [by_selector[kind] for kind, amount in amounts.items() if amount >= most * 0.8]
+    return min(candidates, key=lambda boxes: sum(map(page.length, boxes)), default=[])
 
 
-def find_author(marks: Marks, body: Box, start: int, end: int) -> int | None:
+def find_author(page: Layout, body: Box, start: int, end: int) -> int | None:
     """Return the position of the block that names a post's author, within the post and between its neighbours."""
     post = body
     while post.parent and start <= post.parent.start and post.parent.end <= end:
         post = post.parent
     around = [*range(max(post.start, body.start - 30), body.start), *range(body.end, min(post.end, body.end + 10))]
-    short = [n for n in around if marks.visible[n] and 1 < len(marks.blocks[n].plain) < 100]
-    named = [n for n in short if names(marks.blocks[n].box) & AUTHOR_NAMES]
-    linked = [n for n in short if marks.blocks[n].links and any(map(str.isalpha, marks.blocks[n].plain))]
+    short = [n for n in around if page.visible[n] and 1 < len(page.blocks[n].text) < 100]
+    named = [n for n in short if names(page.blocks[n].box) & AUTHOR_NAMES]
+    linked = [n for n in short if page.blocks[n].links and any(map(str.isalpha, page.blocks[n].text))]
     return next(iter(named or linked or short), None)
 
 
-def keep_posts(marks: Marks) -> bool:
+def keep_posts(page: Layout) -> bool:
     """From the first post on, leave only the posts, their authors and dates marked. Return whether there are posts."""
-    bodies = find_bodies(marks)
+    bodies = find_bodies(page)
     if not bodies:
         return False
-    before = list(marks.main)
-    opening = min(marks.title or 0, bodies[0].start)
-    marks.unmark(0, len(before))
+    before = list(page.main)
+    opening = min(page.title or 0, bodies[0].start)
+    page.unmark(0, len(before))
     # The question may have markup of its own.
     for number in range(opening, bodies[0].start):
-        block = marks.blocks[number]
+        block = page.blocks[number]
         is_text = prose(block) or block.box.tag == "p" or (block.is_item and block.unlinked > 20)
-        marks.main[number] = before[number] and bool(is_text or number == marks.title)
-    times = [time.position for time in marks.times]
+        page.main[number] = before[number] and bool(is_text or number == page.title)
+    times = [time.position for time in page.times]
     edges = [0, *(edge for body in bodies for edge in (body.start, body.end)), len(before)]
     for body, start, end in zip(bodies, edges[::2], edges[3::2], strict=False):
-        marks.main[body.start : body.end] = before[body.start : body.end]
-        if (author := find_author(marks, body, start, end)) is not None:
-            marks.main[author] = True
+        page.main[body.start : body.end] = before[body.start : body.end]
+        if (author := find_author(page, body, start, end)) is not None:
+            page.main[author] = True
         dated = bisect_left(times, body.start) - 1
-        if dated >= 0 and times[dated] >= max(start, body.start - 10) and len(marks.blocks[times[dated]].plain) < 60:
-            marks.mark(times[dated], times[dated] + 1)
-    unmark_long_quotes(marks)
+        if dated >= 0 and times[dated] >= max(start, body.start - 10) and len(page.blocks[times[dated]].text) < 60:
+            page.mark(times[dated], times[dated] + 1)
+    unmark_long_quotes(page)
     return True
 
 
-def unmark_long_quotes(marks: Marks) -> None:
+def unmark_long_quotes(page: Layout) -> None:
     """Unmark what a forum's Quote button copied from a post on this page, unless it is short."""
-    quotes = marks.outermost(
-        lambda box: "quote" in label_words(box.kind) or (box.tag == "blockquote" and bool(box.attributes))
+    quotes = page.outermost(
+        lambda box: "quote" in label_words(box.selector) or (box.tag == "blockquote" and bool(box.attributes))
     )
     quoted = {number for box in quotes for number in range(box.start, box.end)}
     said = " ".join(
-        block.plain for number, block in enumerate(marks.blocks) if marks.main[number] and number not in quoted
+        block.text for number, block in enumerate(page.blocks) if page.main[number] and number not in quoted
     )
     for box in quotes[:MAX_QUOTES]:
-        texts = [block.plain[:60].partition("\n")[0] for block in marks.blocks[box.start : box.end] if prose(block)]
-        if marks.length(box) > SHORT_QUOTE and texts and texts[0] in said and texts[-1] in said:
-            marks.unmark(box.start, box.end)
+        texts = [block.text[:60].partition("\n")[0] for block in page.within(box) if prose(block)]
+        if page.length(box) > SHORT_QUOTE and texts and texts[0] in said and texts[-1] in said:
+            page.unmark(box.start, box.end)

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from websearch_mcp.document.blocks import Block, Code, Heading, Item, Paragraph, texts_of
 from websearch_mcp.document.inline import join, marked, script
 from websearch_mcp.pages.formats.html import code, formulas, icons, inline, tables
-from websearch_mcp.pages.formats.html.layout import Attributes, Box, TextBlock, Time, Transcript
+from websearch_mcp.pages.formats.html.layout import Attributes, Box, Layout, TextBlock, Time
 from websearch_mcp.pages.formats.html.visibility import Panels, is_hidden, place_streamed
 from websearch_mcp.text import INVISIBLE, one_line
 
@@ -62,18 +62,19 @@ class Walker:
     def __init__(self, landmarks: Landmarks) -> None:
         self._landmarks = landmarks
         self._box = Box("html", {}, None, 0)
-        self.transcript = Transcript([], [self._box], [])
-        self._blocks = self.transcript.blocks
+        self.boxes = [self._box]
+        self.times: list[Time] = []
+        self._blocks: list[TextBlock] = []
         self._line = inline.Line()
         self._bullet = ""  # The marker of a list item whose first block is still to come.
         self._ids: list[str] = []
         self._notes: list[str] = []
 
-    def write(self, node: LexborNode, inherited: Inherited) -> Transcript:
+    def walk(self, node: LexborNode, inherited: Inherited) -> list[TextBlock]:
         self._children(node, inherited)
         self._flush(inherited)
         self._box.end = len(self._blocks)
-        return self.transcript
+        return self._blocks
 
     def _children(self, node: LexborNode, inherited: Inherited) -> None:
         for child in node.iter(include_text=True):
@@ -105,7 +106,7 @@ class Walker:
             self._block(node, tag, attributes, inherited, outer)
         elif inherited.hidden and not outer.hidden:
             # It is written apart from its sentence, so that leaving it out keeps the sentence whole.
-            for block in Walker(self._landmarks).write(node, inherited).blocks:
+            for block in Walker(self._landmarks).walk(node, inherited):
                 self._blocks.append(TextBlock(block.content, self._box, hidden=True))
         else:
             self._note_position(tag, attributes, inherited)
@@ -129,7 +130,7 @@ class Walker:
             self._ids.append(name)
         if value := attributes.get("datetime"):
             time = Time(value, attributes, len(self._blocks), inherited.href, self._line.last_words())
-            self.transcript.times.append(time)
+            self.times.append(time)
 
     def _landmark(self, node: LexborNode, attributes: Attributes, inherited: Inherited, outer: Inherited) -> bool:
         """Write a formula, a block of code, a rating or a tab's label. Return whether the element is finished."""
@@ -156,7 +157,7 @@ class Walker:
         parent = self._box
         box = self._box = Box(tag, attributes, parent, len(self._blocks))
         parent.children.append(box)
-        self.transcript.boxes.append(box)
+        self.boxes.append(box)
         self._note_position(tag, attributes, inherited)
         if tag in HEADINGS or attributes.get("role") == "heading":
             inherited = inherited._replace(
@@ -233,7 +234,7 @@ class Walker:
         if only is not None and only.next is None and only.is_text_node and not node.attributes:
             return one_line(only.text_content or "")
         inherited = Inherited(in_cell=True, struck=inline.is_struck(node.attributes))
-        blocks = Walker(self._landmarks).write(node, inherited).blocks
+        blocks = Walker(self._landmarks).walk(node, inherited)
         texts = [numbered_text(block) for block in blocks if not block.hidden]
         joint = "; " if any(block.is_item or block.box.tag == "tr" for block in blocks) else " "
         return join(texts, joint) or icons.icon_words(node, "cell")
@@ -290,8 +291,8 @@ class Walker:
 
     def _script(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> None:
         """Write a superscript or a subscript."""
-        blocks = Walker(self._landmarks).write(node, Inherited()).blocks
-        text = " ".join(block.plain for block in blocks if not block.hidden)
+        blocks = Walker(self._landmarks).walk(node, Inherited())
+        text = " ".join(block.text for block in blocks if not block.hidden)
         hrefs = [href for block in blocks for _, href in block.links]
         self._notes += [href[1:] for href in [inherited.href, *hrefs] if href.startswith("#")]
         is_note = inherited.href.startswith("#") or bool(
@@ -365,12 +366,13 @@ def input_words(attributes: Attributes, shows_state: bool) -> str:
     return attributes.get("value") or "" if kind in ("text", "submit", "button", "url", "number") else ""
 
 
-def write_down(tree: LexborHTMLParser) -> Transcript:
+def lay_out(tree: LexborHTMLParser, reveals: bool) -> Layout:
     assert tree.root is not None  # The parser always makes one.
     place_streamed(tree)
     usual_depth = sys.getrecursionlimit()
     sys.setrecursionlimit(MAX_CALL_DEPTH)
     try:
-        return Walker(Landmarks(tree)).write(tree.root, Inherited())
+        walker = Walker(Landmarks(tree))
+        return Layout(walker.walk(tree.root, Inherited()), walker.boxes, walker.times, reveals)
     finally:
         sys.setrecursionlimit(usual_depth)  # With the high limit, deeply nested JSON would crash the process.

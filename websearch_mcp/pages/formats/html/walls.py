@@ -4,9 +4,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from websearch_mcp.pages.formats.html import furniture
-from websearch_mcp.pages.formats.html.layout import TextBlock
-from websearch_mcp.pages.formats.html.marks import Marks
+from websearch_mcp.pages.formats.html import boilerplate
+from websearch_mcp.pages.formats.html.layout import Layout, TextBlock
 
 SPARSE = 600  # A page that shows fewer characters than this may be a stand-in.
 LONGEST_WALL = 5000
@@ -48,55 +47,55 @@ ACCEPT = re.compile(
 )
 
 
-def is_challenge(tree: LexborHTMLParser, marks: Marks, title: str) -> bool:
-    if marks.length.total > SPARSE:
+def is_challenge(tree: LexborHTMLParser, page: Layout, title: str) -> bool:
+    if page.length.total > SPARSE:
         return False
     if tree.css_first(CHALLENGE_PARTS):
         return True
     # A challenge replaces the whole site, so a page with an article or a menu only writes about one.
     is_in_site = (
-        marks.prose.total and tree.css_first("article, nav a, pre, code") and not tree.css_first("[class*=captcha]")
+        page.prose.total and tree.css_first("article, nav a, pre, code") and not tree.css_first("[class*=captcha]")
     )
-    text = " ".join(block.plain for block in marks.blocks if not block.hidden)
+    text = " ".join(block.text for block in page.blocks if not block.hidden)
     return not is_in_site and bool(CHALLENGE_TITLE.fullmatch(title) or CHALLENGE_TEXT.search(text))
 
 
 def is_choice(block: TextBlock) -> bool:
     """Whether a block is buttons or links, or a short line that has some."""
-    return block.is_control or block.linked > block.unlinked or (bool(block.box.controls) and len(block.plain) < 60)
+    return block.is_control or block.linked > block.unlinked or (bool(block.box.controls) and len(block.text) < 60)
 
 
-def is_consent_wall(marks: Marks, title: str) -> bool:
+def is_consent_wall(page: Layout, title: str) -> bool:
     """Whether a page asks for consent and says nothing else."""
-    if marks.length.total > LONGEST_WALL or re.search("polic|notice|statement", title, re.IGNORECASE):
+    if page.length.total > LONGEST_WALL or re.search("polic|notice|statement", title, re.IGNORECASE):
         return False
-    blocks = [block for block, is_visible in zip(marks.blocks, marks.visible, strict=True) if is_visible]
-    asks = any(ACCEPT.search(block.plain) and is_choice(block) for block in blocks)
-    texts = [block.plain for block in blocks if not block.level and not block.is_control and block.unlinked > 25]
+    blocks = [block for block, is_visible in zip(page.blocks, page.visible, strict=True) if is_visible]
+    asks = any(ACCEPT.search(block.text) and is_choice(block) for block in blocks)
+    texts = [block.text for block in blocks if not block.level and not block.is_control and block.unlinked > 25]
     if not asks or not any(map(CONSENT_SUBJECT.search, texts)):
         return False
-    if CONSENT_TITLE.search(title) or any(CONSENT_TITLE.search(block.plain) for block in blocks if block.level == 1):
+    if CONSENT_TITLE.search(title) or any(CONSENT_TITLE.search(block.text) for block in blocks if block.level == 1):
         return True
     # Beside a banner, which is not main content, even one line is a page.
-    main = {block.plain for block, is_main in zip(marks.blocks, marks.main, strict=True) if is_main and not block.level}
+    main = {block.text for block, is_main in zip(page.blocks, page.main, strict=True) if is_main and not block.level}
     if main and not any(CONSENT_SUBJECT.search(text) for text in main):
         return False
     others = [text for text in texts if not CONSENT_WORDS.search(text) and "©" not in text]
     return sum(map(len, others)) < sum(map(len, texts)) * 0.15
 
 
-def is_shell(tree: LexborHTMLParser, marks: Marks) -> bool:
+def is_shell(tree: LexborHTMLParser, page: Layout) -> bool:
     """Whether a page is waiting for its scripts, and shows no more than notices, menus and a footer."""
-    if marks.prose.total > 3 * SPARSE:
+    if page.prose.total > 3 * SPARSE:
         return False
-    has_notice = any(NEEDS_SCRIPTS.search(block.plain) for block in marks.blocks)
+    has_notice = any(NEEDS_SCRIPTS.search(block.text) for block in page.blocks)
     if not has_notice and not tree.css_first("script:not([type*='ld+json'])"):
         return False
-    frames = marks.outermost(lambda box: box.tag in ("header", "nav", "footer") or "footer" in furniture.names(box))
-    in_frames = {number for box in frames if not marks.has_title(box) for number in range(box.start, box.end)}
-    own = [block for number, block in enumerate(marks.blocks) if marks.visible[number] and number not in in_frames]
-    own = [block for block in own if not (NEEDS_SCRIPTS.search(block.plain) or NOTICE.search(block.plain))]
+    frames = page.outermost(lambda box: box.tag in ("header", "nav", "footer") or "footer" in boilerplate.names(box))
+    in_frames = {number for box in frames if not page.has_title(box) for number in range(box.start, box.end)}
+    own = [block for number, block in enumerate(page.blocks) if page.visible[number] and number not in in_frames]
+    own = [block for block in own if not (NEEDS_SCRIPTS.search(block.text) or NOTICE.search(block.text))]
     if not any(block.unlinked and not block.is_control for block in own):
         return sum(block.linked for block in own) < 100
     is_waiting = has_notice or any(not node.text(strip=True) for node in tree.css(MOUNT_POINTS))
-    return is_waiting and sum(len(block.plain) for block in own) < 250 and all(block.unlinked < 40 for block in own)
+    return is_waiting and sum(len(block.text) for block in own) < 250 and all(block.unlinked < 40 for block in own)

@@ -5,8 +5,7 @@ from collections import Counter
 from functools import lru_cache
 
 from websearch_mcp.document.blocks import Paragraph
-from websearch_mcp.pages.formats.html.layout import Box, PageKind, TextBlock
-from websearch_mcp.pages.formats.html.marks import Marks, clickable, prose
+from websearch_mcp.pages.formats.html.layout import Box, Layout, PageType, TextBlock, clickable, prose
 
 TAGS = {"nav", "footer", "aside", "dialog", "search"}
 ROLES = {"navigation", "contentinfo", "complementary", "dialog", "alertdialog", "banner", "menu", "menubar", "search"}
@@ -71,7 +70,11 @@ def label_words(label: str) -> frozenset[str]:
 def is_subsection(box: Box) -> bool:
     """Whether a box stands beside and within others of its kind, as the sections of a manual do."""
     around = box.parent
-    return bool(around and around.kind == box.kind and sum(each.kind == box.kind for each in around.children) > 1)
+    return bool(
+        around
+        and around.selector == box.selector
+        and sum(each.selector == box.selector for each in around.children) > 1
+    )
 
 
 def names(box: Box) -> frozenset[str]:
@@ -96,52 +99,52 @@ def is_landmark(box: Box) -> bool:
     return box.tag in TAGS or box.attributes.get("role") in ROLES or box.attributes.get("aria-modal") == "true"
 
 
-def find_suspects(marks: Marks, kind: PageKind) -> list[Box]:
+def find_candidates(page: Layout, kind: PageType) -> list[Box]:
     """List the boxes whose tag, role or name says that they are not content, unless they hold most of the text."""
-    suspect_names = NAMES | {"thread": frozenset(), "product": COMMENT_NAMES | SHOP_NAMES}.get(kind, COMMENT_NAMES)
-    opening = marks.title or 0
+    unlikely = NAMES | {"thread": frozenset(), "product": COMMENT_NAMES | SHOP_NAMES}.get(kind, COMMENT_NAMES)
+    opening = page.title or 0
 
-    def is_suspect(box: Box) -> bool:
-        called = names(box) & suspect_names
+    def is_candidate(box: Box) -> bool:
+        called = names(box) & unlikely
         if box.tag in ("body", "main") or not (called or is_landmark(box)):
             return False
-        if marks.has_title(box):
+        if page.has_title(box):
             return False
         if called & CONSENT_NAMES and box.controls:
             return True
         # Consent notices are long, and so are the comments or the footer that follow a short text.
-        follows_text = marks.prose.between(min(opening, box.start), box.start) > 300
+        follows_text = page.prose.between(min(opening, box.start), box.start) > 300
         may_be_long = called & CONSENT_NAMES or (follows_text and (called & COMMENT_NAMES or box.tag == "footer"))
-        return marks.prose(box) <= marks.prose.total * (0.97 if may_be_long else MOST_OF_THE_TEXT)
+        return page.prose(box) <= page.prose.total * (0.97 if may_be_long else MOST_OF_THE_TEXT)
 
-    suspects = marks.outermost(is_suspect)
+    candidates = page.outermost(is_candidate)
     # Many boxes of one name that together hold most of the text, such as the reviews of a list of reviews, are content.
     by_name: Counter[str] = Counter()
-    for box in suspects:
-        by_name.update(dict.fromkeys(names(box) & suspect_names, marks.prose(box)))
-    rest = marks.prose.total - sum(map(marks.prose, suspects))
-    outvoted = {name for name, amount in by_name.items() if amount > 3 * rest and name not in CONSENT_NAMES}
-    if outvoted and len([box for box in suspects if names(box) & outvoted and marks.prose(box)]) > 2:
-        suspect_names -= outvoted
-        return marks.outermost(is_suspect)
-    return suspects
+    for box in candidates:
+        by_name.update(dict.fromkeys(names(box) & unlikely, page.prose(box)))
+    rest = page.prose.total - sum(map(page.prose, candidates))
+    dominant = {name for name, amount in by_name.items() if amount > 3 * rest and name not in CONSENT_NAMES}
+    if dominant and len([box for box in candidates if names(box) & dominant and page.prose(box)]) > 2:
+        unlikely -= dominant
+        return page.outermost(is_candidate)
+    return candidates
 
 
-def reads_like_content(marks: Marks, box: Box, under_heading: bool) -> bool:
+def reads_like_content(page: Layout, box: Box, under_heading: bool) -> bool:
     """Whether nothing but its name or tag speaks against a box."""
     called = names(box)
-    first = marks.blocks[box.start].content
+    first = page.blocks[box.start].content
     if "social" in called and isinstance(first, Paragraph) and first.is_quoted:  # A quoted post.
         return True
-    if marks.link_share(box) > 0.2 or called & (COMMENT_NAMES | SHOP_NAMES | {"signature", "tooltip"}):
+    if page.link_share(box) > 0.2 or called & (COMMENT_NAMES | SHOP_NAMES | {"signature", "tooltip"}):
         return False
     # What opens over the page when its heading is clicked has a button to close it.
     is_overlay = called & OVERLAY_NAMES or "dialog" in f"{box.tag} {box.attributes.get('role')}"
-    if (is_overlay and not under_heading) or box.controls > marks.prose(box) // 400 + under_heading:
+    if (is_overlay and not under_heading) or box.controls > page.prose(box) // 400 + under_heading:
         return False
     # A banner tends to say what it is: "Advertisement", "We use cookies", "Get our newsletter".
-    text = marks.text(box.start, box.end).lower()
-    return marks.length(box) > 400 or not any(
+    text = " ".join(block.text for block in page.within(box)).lower()
+    return page.length(box) > 400 or not any(
         name[:6] in text for name in called & NAMES if len(name) > 4 or name == "ad" == text[:2]
     )
 
@@ -150,9 +153,9 @@ def is_note(box: Box) -> bool:
     return bool(names(box) & NOTE_NAMES) or "note" in (box.attributes.get("role") or "")
 
 
-def offers_files(marks: Marks, box: Box) -> bool:
+def offers_files(page: Layout, box: Box) -> bool:
     """Whether most of a box's links lead to files, by their addresses or their labels."""
-    links = [link for block in marks.blocks[box.start : box.end] for link in block.links]
+    links = [link for block in page.within(box) for link in block.links]
     files = sum(bool(DOWNLOAD.search(href) or FILE_LABEL.search(label)) for label, href in links)
     return files * 2 > len(links)
 
@@ -161,110 +164,110 @@ def is_for_screen_readers(box: Box) -> bool:
     return bool(SCREEN_READERS.search(box.attributes.get("class") or ""))
 
 
-def is_caption(marks: Marks, box: Box) -> bool:
+def is_caption(page: Layout, box: Box) -> bool:
     """Whether a box is the caption or credit of a picture. That of a table or of code is content."""
     if box.tag == "caption" or not (box.tag == "figcaption" or names(box) & {"caption", "credit"}):
         return False
     around = box.parent or box
-    beside = marks.blocks[max(around.start, box.start - 1) : min(around.end, box.end + 1)]
-    return marks.length(box) < 400 and not any(block.is_data for block in beside)
+    beside = page.blocks[max(around.start, box.start - 1) : min(around.end, box.end + 1)]
+    return page.length(box) < 400 and not any(block.is_data for block in beside)
 
 
 def leads_elsewhere(block: TextBlock) -> bool:
-    return block.linked > len(block.plain) * 0.8 and not block.links[0][1].startswith("#")
+    return block.linked > len(block.text) * 0.8 and not block.links[0][1].startswith("#")
 
 
-def find_cards(marks: Marks) -> list[Box]:
+def find_cards(page: Layout) -> list[Box]:
     """List the boxes that stand beside others like them, each with a link to another page and little else."""
 
     def is_card(box: Box) -> bool:
-        if marks.length(box) > LONGEST_CARD or not 1 < box.end - box.start < 40 or marks.has_title(box):
+        if page.length(box) > LONGEST_CARD or not 1 < box.end - box.start < 40 or page.has_title(box):
             return False
-        blocks = marks.blocks[box.start : box.end]
+        blocks = page.within(box)
         return any(leads_elsewhere(block) and (block.level or block.linked > 15) for block in blocks)
 
     cards: list[Box] = []
-    for box in marks.boxes:
+    for box in page.boxes:
         if len(box.children) > 1:
-            alike = Counter(child.kind for child in box.children)
-            found = [child for child in box.children if alike[child.kind] > 1 and is_card(child)]
-            cards += found if len(found) > 1 and len(found) * 2 > alike[found[0].kind] else []
+            alike = Counter(child.selector for child in box.children)
+            found = [child for child in box.children if alike[child.selector] > 1 and is_card(child)]
+            cards += found if len(found) > 1 and len(found) * 2 > alike[found[0].selector] else []
     return cards
 
 
-def end_of_part(marks: Marks, heading: int) -> int:
+def end_of_part(page: Layout, heading: int) -> int:
     """Return where the part that a heading or a label opens ends."""
-    block = marks.blocks[heading]
+    block = page.blocks[heading]
     box = block.box
     while box.parent and box.end - heading < (2 if block.level else 3):
         box = box.parent
-    ends = (n for n in range(heading + 1, box.end) if 0 < marks.blocks[n].level <= block.level)
+    ends = (n for n in range(heading + 1, box.end) if 0 < page.blocks[n].level <= block.level)
     return next(ends, box.end)
 
 
-def unmark_announced(marks: Marks, is_product: bool) -> None:
+def unmark_by_heading(page: Layout, is_product: bool) -> None:
     """Unmark the parts whose heading announces links to other pages, or a shop's reviews and terms."""
-    text = marks.tally(prose)
-    for number, block in enumerate(marks.blocks):
-        if not marks.main[number] or len(block.plain) > 60 or number == marks.title:
+    text = page.sums(prose)
+    for number, block in enumerate(page.blocks):
+        if not page.main[number] or len(block.text) > 60 or number == page.title:
             continue
-        if is_product and not block.links and not block.is_item and SHOP_HEADING.fullmatch(block.plain):
-            end = end_of_part(marks, number)
-            if (block.level or end - number < 15) and not number < (marks.title or 0) < end:
-                marks.unmark(number, end)
-        elif ASIDE_HEADING.fullmatch(block.plain) and not block.is_control and not block.links:
-            end = end_of_part(marks, number)
-            has_links = marks.clickable.between(number, end) > 0.15 * marks.length.between(number, end)
+        if is_product and not block.links and not block.is_item and SHOP_HEADING.fullmatch(block.text):
+            end = end_of_part(page, number)
+            if (block.level or end - number < 15) and not number < (page.title or 0) < end:
+                page.unmark(number, end)
+        elif ASIDE_HEADING.fullmatch(block.text) and not block.is_control and not block.links:
+            end = end_of_part(page, number)
+            has_links = page.clickable.between(number, end) > 0.15 * page.length.between(number, end)
             if has_links and text.between(number, end) < text.total * 0.3:
-                marks.unmark(number, end)
+                page.unmark(number, end)
 
 
 def states_offer(block: TextBlock) -> bool:
     """Whether a block gives a price, or says whether something is in stock."""
-    return bool(PRICE.search(block.plain) or STOCK.fullmatch(block.plain))
+    return bool(PRICE.search(block.text) or STOCK.fullmatch(block.text))
 
 
-def unmark_forms(marks: Marks) -> None:
+def unmark_forms(page: Layout) -> None:
     """Unmark the labels and options of forms, unless a form holds the page. Tables and the offer stay."""
-    for box in marks.outermost(lambda box: box.tag in ("form", "fieldset") and not marks.has_title(box)):
-        if box.controls and marks.prose(box) < marks.prose.total * 0.3:
+    for box in page.outermost(lambda box: box.tag in ("form", "fieldset") and not page.has_title(box)):
+        if box.controls and page.prose(box) < page.prose.total * 0.3:
             for number in range(box.start, box.end):
-                block = marks.blocks[number]
-                marks.main[number] &= block.is_data or states_offer(block)
+                block = page.blocks[number]
+                page.main[number] &= block.is_data or states_offer(block)
 
 
-def unmark_small_screen_versions(marks: Marks) -> None:
+def unmark_small_screen_versions(page: Layout) -> None:
     """Unmark a box that is named for small screens, if the page has the same text for large ones."""
-    for box in marks.outermost(lambda box: "mobile" in names(box) and 0 < marks.prose(box) < marks.prose.total * 0.6):
-        others = [number for number, is_main in enumerate(marks.main) if is_main and not box.start <= number < box.end]
-        elsewhere = {marks.blocks[number].plain for number in others}
-        if all(block.plain in elsewhere for block in marks.blocks[box.start : box.end] if prose(block)):
-            marks.unmark(box.start, box.end)
+    for box in page.outermost(lambda box: "mobile" in names(box) and 0 < page.prose(box) < page.prose.total * 0.6):
+        others = [number for number, is_main in enumerate(page.main) if is_main and not box.start <= number < box.end]
+        elsewhere = {page.blocks[number].text for number in others}
+        if all(block.text in elsewhere for block in page.within(box) if prose(block)):
+            page.unmark(box.start, box.end)
 
 
-def is_link_list(marks: Marks, box: Box) -> bool:
+def is_link_list(page: Layout, box: Box) -> bool:
     """Whether a box is only links, and not a list that the text introduces or that offers files."""
-    if marks.link_share(box) < 0.8 or marks.has_title(box) or box.tag in ("p", "li", "table", "dl", "dt", "dd"):
+    if page.link_share(box) < 0.8 or page.has_title(box) or box.tag in ("p", "li", "table", "dl", "dt", "dd"):
         return False
-    blocks = marks.blocks[box.start : box.end]
+    blocks = page.within(box)
     hrefs = [href for block in blocks for _, href in block.links]
     if len(hrefs) < 2 or (len(blocks) == 1 and blocks[0].level):
         return False
-    if any(map(DOWNLOAD.search, hrefs)) or offers_files(marks, box):
+    if any(map(DOWNLOAD.search, hrefs)) or offers_files(page, box):
         return False
     if all(href.startswith("#") for href in hrefs):  # A table of contents.
         return True
-    before = marks.blocks[box.start - 1]
+    before = page.blocks[box.start - 1]
     is_introduced = (
-        box.start and marks.main[box.start - 1] and (before.level or before.plain.endswith(":") or prose(before))
+        box.start and page.main[box.start - 1] and (before.level or before.text.endswith(":") or prose(before))
     )
     return not (box.tag in ("ul", "ol") and is_introduced) and not (blocks[0].level and box.tag == "section")
 
 
 def is_action(block: TextBlock) -> bool:
     """Whether a block is only a placeholder, or a button or link that does something."""
-    if block.plain in ("Loading...", "Loading…", "Advertisement", "ADVERTISEMENT"):
+    if block.text in ("Loading...", "Loading…", "Advertisement", "ADVERTISEMENT"):
         return True
-    if block.level or clickable(block) < len(block.plain):
+    if block.level or clickable(block) < len(block.text):
         return False
-    return bool(ACTION.fullmatch(block.plain))
+    return bool(ACTION.fullmatch(block.text))
