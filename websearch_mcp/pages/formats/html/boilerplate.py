@@ -58,6 +58,7 @@ DOWNLOAD = re.compile(
 )
 FILE_LABEL = re.compile(r"\b(PDF|ZIP|DOCX?|XLSX?|PPTX?|CSV|EPUB)\b")
 SCREEN_READERS = re.compile(r"(?<!\S)(sr-only|visually-?hidden|screen-reader-text)(?!\S)")
+PLACEHOLDERS = ("Loading...", "Loading…", "Advertisement", "ADVERTISEMENT")
 MOST_OF_THE_TEXT = 0.6
 LONGEST_CARD = 700
 
@@ -91,11 +92,6 @@ def names(box: Box) -> frozenset[str]:
 
 def is_landmark(box: Box) -> bool:
     """Whether a box's tag or role says that it is not the content."""
-    if box.tag == "header":
-        around = box.parent
-        while around and around.tag not in ("article", "main", "section", "li"):
-            around = around.parent
-        return around is None
     return box.tag in TAGS or box.attributes.get("role") in ROLES or box.attributes.get("aria-modal") == "true"
 
 
@@ -106,9 +102,7 @@ def find_candidates(page: Layout, kind: PageType) -> list[Box]:
 
     def is_candidate(box: Box) -> bool:
         called = names(box) & unlikely
-        if box.tag in ("body", "main") or not (called or is_landmark(box)):
-            return False
-        if page.has_title(box):
+        if box.tag in ("body", "main") or not (called or is_landmark(box)) or page.has_title(box):
             return False
         if called & CONSENT_NAMES and box.controls:
             return True
@@ -124,7 +118,7 @@ def find_candidates(page: Layout, kind: PageType) -> list[Box]:
         by_name.update(dict.fromkeys(names(box) & unlikely, page.prose(box)))
     rest = page.prose.total - sum(map(page.prose, candidates))
     dominant = {name for name, amount in by_name.items() if amount > 3 * rest and name not in CONSENT_NAMES}
-    if dominant and len([box for box in candidates if names(box) & dominant and page.prose(box)]) > 2:
+    if len([box for box in candidates if names(box) & dominant and page.prose(box)]) > 2:
         unlikely -= dominant
         return page.outermost(is_candidate)
     return candidates
@@ -173,18 +167,14 @@ def is_caption(page: Layout, box: Box) -> bool:
     return page.length(box) < 400 and not any(block.is_data for block in beside)
 
 
-def leads_elsewhere(block: TextBlock) -> bool:
-    return block.linked > len(block.text) * 0.8 and not block.links[0][1].startswith("#")
-
-
 def find_cards(page: Layout) -> list[Box]:
     """List the boxes that stand beside others like them, each with a link to another page and little else."""
 
     def is_card(box: Box) -> bool:
         if page.length(box) > LONGEST_CARD or not 1 < box.end - box.start < 40 or page.has_title(box):
             return False
-        blocks = page.within(box)
-        return any(leads_elsewhere(block) and (block.level or block.linked > 15) for block in blocks)
+        linked = (block for block in page.within(box) if block.linked > len(block.text) * 0.8)
+        return any((block.level or block.linked > 15) and block.links[0][1][0] != "#" for block in linked)
 
     cards: list[Box] = []
     for box in page.boxes:
@@ -246,28 +236,18 @@ def unmark_small_screen_versions(page: Layout) -> None:
 
 
 def is_link_list(page: Layout, box: Box) -> bool:
-    """Whether a box is only links, and not a list that the text introduces or that offers files."""
+    """Whether a box is only links, and neither a list of other pages nor an offer of files."""
     if page.link_share(box) < 0.8 or page.has_title(box) or box.tag in ("p", "li", "table", "dl", "dt", "dd"):
         return False
     blocks = page.within(box)
     hrefs = [href for block in blocks for _, href in block.links]
-    if len(hrefs) < 2 or (len(blocks) == 1 and blocks[0].level):
+    if len(hrefs) < 2 or offers_files(page, box):
         return False
-    if any(map(DOWNLOAD.search, hrefs)) or offers_files(page, box):
-        return False
-    if all(href.startswith("#") for href in hrefs):  # A table of contents.
-        return True
-    before = page.blocks[box.start - 1]
-    is_introduced = (
-        box.start and page.main[box.start - 1] and (before.level or before.text.endswith(":") or prose(before))
-    )
-    return not (box.tag in ("ul", "ol") and is_introduced) and not (blocks[0].level and box.tag == "section")
+    is_contents = all(href.startswith("#") for href in hrefs)
+    return is_contents or not (box.tag in ("ul", "ol") or blocks[0].level)
 
 
 def is_action(block: TextBlock) -> bool:
     """Whether a block is only a placeholder, or a button or link that does something."""
-    if block.text in ("Loading...", "Loading…", "Advertisement", "ADVERTISEMENT"):
-        return True
-    if block.level or clickable(block) < len(block.text):
-        return False
-    return bool(ACTION.fullmatch(block.text))
+    is_clickable = not block.level and clickable(block) >= len(block.text)
+    return block.text in PLACEHOLDERS or (is_clickable and bool(ACTION.fullmatch(block.text)))

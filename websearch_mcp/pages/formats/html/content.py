@@ -3,7 +3,7 @@
 import re
 
 from websearch_mcp.pages.formats.html import boilerplate
-from websearch_mcp.pages.formats.html.boilerplate import names
+from websearch_mcp.pages.formats.html.boilerplate import PRICE, names
 from websearch_mcp.pages.formats.html.layout import Box, Layout, PageType, PrefixSums, clickable, length, prose
 from websearch_mcp.pages.formats.html.threads import keep_posts
 
@@ -11,7 +11,8 @@ BUY = re.compile(r"\W*add to (cart|bag|basket).{0,20}", re.IGNORECASE)
 INGREDIENTS = re.compile(r"(ingr[eé]dient(s|es|i)|zutaten)\W*", re.IGNORECASE)
 LONG_TEXT = 1000
 POST_NAMES = frozenset("post message comment answer reply".split())
-TEXT_TAGS = {"p", "ul", "ol", "dl", "pre", "table", "tbody", "tr", "blockquote"}
+SIBLING_NAMES = frozenset("answer answers ingredients".split())
+TEXT_TAGS = {"p", "ul", "ol", "dl", "pre", "blockquote"}
 
 
 def mark_main(page: Layout, kind: PageType) -> None:
@@ -51,7 +52,7 @@ def guess_type(page: Layout) -> PageType:
 def labels_next(page: Layout, number: int) -> bool:
     """Whether a button is the label of the text after it, as in a list of questions."""
     block, following = page.blocks[number], page.blocks[number + 1 : number + 2]
-    if block.level or block.text.endswith("?") or "aria-expanded" in block.box.attributes:
+    if block.level or block.text.endswith("?"):
         return True
     return bool(following) and page.main[number + 1] and len(block.text) < 120 and following[0].unlinked > 30
 
@@ -74,11 +75,11 @@ def keep_container(page: Layout, candidates: list[Box], kind: PageType) -> None:
         page.main = with_cards
     container = find_container(page, text if is_article else page.sums(length), 0.8 if is_article else 0.9)
 
-    words = page.sums(lambda block: 0 if block.level or block.is_control else block.unlinked)
+    words = page.sums(lambda block: 0 if block.level else block.unlinked)
     for box in candidates:
         is_amid = words.between(container.start, box.start) > 0 and words.between(box.end, container.end) > 0
         is_inside = container.start <= box.start < container.end
-        under_heading = follows_heading(page, box)
+        under_heading = box.start > 0 and page.main[box.start - 1] and page.blocks[box.start - 1].level > 0
         is_content = (is_amid or under_heading) and boilerplate.reads_like_content(page, box, under_heading)
         if is_inside and (is_content or boilerplate.is_note(box) or boilerplate.offers_files(page, box)):
             page.mark(box.start, box.end)
@@ -91,19 +92,9 @@ def keep_container(page: Layout, candidates: list[Box], kind: PageType) -> None:
 
 def is_catalogue(page: Layout, cards: list[Box]) -> bool:
     """Whether a page that describes a product is a list of them: its first price stands in a card."""
-    prices = (
-        n
-        for n in range(page.title or 0, len(page.blocks))
-        if page.main[n] and boilerplate.PRICE.search(page.blocks[n].text)
-    )
-    first = next(prices, -1)
+    below_title = range(page.title or 0, len(page.blocks))
+    first = next((n for n in below_title if page.main[n] and PRICE.search(page.blocks[n].text)), -1)
     return len(cards) > 5 and any(card.start <= first < card.end for card in cards)
-
-
-def follows_heading(page: Layout, box: Box) -> bool:
-    before = box.start - 1
-    is_under_heading = before >= 0 and page.main[before] and page.blocks[before].level > 0
-    return is_under_heading and not boilerplate.ASIDE_HEADING.fullmatch(page.blocks[before].text)
 
 
 def unmark_empty_headings(page: Layout) -> None:
@@ -124,44 +115,39 @@ def unmark_empty_headings(page: Layout) -> None:
 
 
 def find_container(page: Layout, measure: PrefixSums, share: float) -> Box:
-    """Go down the tree while one child has this share of its parent's text, or is declared to be the content."""
-    container = page.boxes[0]
+    """Go down the tree while one child has this share of its parent's text, or leads to the declared content."""
+    container, declared = page.boxes[0], find_declared(page, measure)
     while container.children:
-        declared = [child for child in container.children if holds_declared(page, child, measure)]
-        best = declared[0] if declared else max(container.children, key=measure)
-        is_enough = declared or measure(best) >= max(measure(container) * share, measure.total * 0.5, 1)
-        if not is_enough or has_content_siblings(page, container, best):
+        best = declared.get(container) or max(container.children, key=measure)
+        is_enough = container in declared or measure(best) >= max(measure(container) * share, measure.total * 0.5, 1)
+        if not is_enough or not best.children or best.tag in TEXT_TAGS or has_content_siblings(page, container, best):
             break
         container = best
     return container
 
 
-def holds_declared(page: Layout, box: Box, measure: PrefixSums) -> bool:
-    """Whether a box is or holds a <main> or <article> with the title and a fair part of the text."""
-    inner = page.blocks[page.title].box if page.title is not None and page.has_title(box) else None
-    while inner and inner is not box.parent:
-        if inner.tag == "article" and measure(inner) > max(LONG_TEXT, measure.total * 0.25):
-            return True
-        if "main" in (inner.tag, inner.attributes.get("role")) and measure(inner) > measure.total * 0.4:
-            return True
-        inner = inner.parent
-    return False
+def find_declared(page: Layout, measure: PrefixSums) -> dict[Box, Box]:
+    """Map each box to its child on the way to the <main> or <article> with the title and a fair part of the text."""
+    path: dict[Box, Box] = {}
+    box = page.boxes[0] if page.title is None else page.blocks[page.title].box
+    while box.parent:
+        is_article = box.tag == "article" and measure(box) > max(LONG_TEXT, measure.total * 0.25)
+        is_main = "main" in (box.tag, box.attributes.get("role")) and measure(box) > measure.total * 0.4
+        if path or is_article or is_main:
+            path[box.parent] = box
+        box = box.parent
+    return path
 
 
-def has_content_siblings(page: Layout, container: Box, child: Box) -> bool:
+def has_content_siblings(page: Layout, parent: Box, child: Box) -> bool:
     """Whether a child's siblings are content too: further paragraphs, sections or posts."""
-    if not child.children or (child.tag in TEXT_TAGS and container.tag not in ("table", "tbody")):
-        return True
-    for other in container.children:
-        if other is child or not any(page.main[other.start : other.end]) or page.link_share(other) > 0.5:
-            continue
-        is_post = other.selector == child.selector and (
-            child.tag in ("article", "section") or names(child) & POST_NAMES
-        )
-        is_text = other.tag in TEXT_TAGS and container.tag not in ("body", "table", "tbody") and page.length(other) > 20
-        if is_post or is_text or names(other) & {"answer", "answers", "ingredients"}:
-            return True
-    return False
+    is_post = child.tag in ("article", "section") or names(child) & POST_NAMES
+    others = [box for box in parent.children if box is not child and any(page.main[box.start : box.end])]
+    return any(
+        (is_post and box.selector == child.selector) or box.tag in (*TEXT_TAGS, "table") or names(box) & SIBLING_NAMES
+        for box in others
+        if page.link_share(box) <= 0.5
+    )
 
 
 def unmark_outside(page: Layout, container: Box) -> None:
@@ -172,11 +158,8 @@ def unmark_outside(page: Layout, container: Box) -> None:
         for number in range(start + 1, container.start):
             if clickable(page.blocks[number]) > len(page.blocks[number].text) / 2:
                 page.main[number] = False
-    elif page.title is not None and page.has_title(container):
-        text = page.sums(prose)
-        above = text.between(start, page.title)
-        if not above or (container.tag in ("html", "body") and above < text.total * 0.15):
-            start = page.title
+    elif page.title is not None and page.has_title(container) and not page.sums(prose).between(start, page.title):
+        start = page.title
     page.unmark(0, start)
     page.unmark(container.end, len(page.blocks))
 

@@ -16,8 +16,8 @@ def find_bodies(page: Layout) -> list[Box]:
     text = page.sums(prose)
     by_selector: dict[str, list[Box]] = defaultdict(list)
     for box in page.boxes:
-        is_named = box.attributes.get("class") or box.tag == "article"
-        if is_named and box.tag not in INSIDE_A_POST and any(page.main[box.start : min(box.end, box.start + 20)]):
+        is_named = box.attributes.get("class") or box.tag == "article" or "-" in box.tag
+        if is_named and box.tag not in INSIDE_A_POST and box.start < box.end:
             same = by_selector[box.selector]
             if not same or same[-1].end <= box.start:
                 same.append(box)
@@ -37,8 +37,7 @@ def find_author(page: Layout, body: Box, start: int, end: int) -> int | None:
     around = [*range(max(post.start, body.start - 30), body.start), *range(body.end, min(post.end, body.end + 10))]
     short = [n for n in around if page.visible[n] and 1 < len(page.blocks[n].text) < 100]
     named = [n for n in short if names(page.blocks[n].box) & AUTHOR_NAMES]
-    linked = [n for n in short if page.blocks[n].links and any(map(str.isalpha, page.blocks[n].text))]
-    return next(iter(named or linked or short), None)
+    return next(iter(named or short), None)
 
 
 def keep_posts(page: Layout) -> bool:
