@@ -15,12 +15,17 @@ SHOP_NAMES = frozenset(
     """review swatch swatches selector picker quantity wishlist usp afterpay klarna paypal payment shipping
     delivery""".split()
 )
-OVERLAY_NAMES = frozenset("modal popup popover drawer overlay fixed".split())
+OVERLAY_NAMES = frozenset("modal popup popover drawer overlay".split())
+BANNER_NAMES = (
+    CONSENT_NAMES
+    | OVERLAY_NAMES
+    | frozenset("ad ads advert advertisement sponsored promo newsletter subscribe signup related bio".split())
+)
 NOTE_NAMES = frozenset("note warning tip caution admonition callout footnote footnotes endnotes sidenote".split())
 NAMES = CONSENT_NAMES | frozenset(
     """nav navbar navigation menu megamenu submenu breadcrumb breadcrumbs pagination pager toc footer sidebar modal
     popup popover drawer minicart newsletter subscribe login signup related similar recommended recommendations upsell
-    trending sponsored advertisement advert ad ads promo share sharing social filter filters facet facets signature
+    trending sponsored advertisement advert ad ads promo share sharing social filter filters facet facets
     overlay tags bio toolbar announcement dropdown tooltip sort rail crumbs subnav fixed""".split()
 )
 # Such classes as has-sidebar, tag-cookies, md:backdrop-filter and comments-open say nothing of what the element is.
@@ -92,17 +97,28 @@ def names(box: Box) -> frozenset[str]:
 
 def is_landmark(box: Box) -> bool:
     """Whether a box's tag or role says that it is not the content."""
+    if box.tag == "header":
+        return not any(around.tag in ("article", "main", "section", "li") for around in box.ancestors())
     return box.tag in TAGS or box.attributes.get("role") in ROLES or box.attributes.get("aria-modal") == "true"
+
+
+def holds_only_data(page: Layout, box: Box) -> bool:
+    """Whether a box is code or a table with at most a label and a button. Such a box is styled under any name."""
+    if box.end - box.start > 3:
+        return False
+    return any(block.is_data and block.unlinked > page.length(box) * 0.4 for block in page.within(box))
 
 
 def find_candidates(page: Layout, kind: PageType) -> list[Box]:
     """List the boxes whose tag, role or name says that they are not content, unless they hold most of the text."""
-    unlikely = NAMES | {"thread": frozenset(), "product": COMMENT_NAMES | SHOP_NAMES}.get(kind, COMMENT_NAMES)
+    unlikely = NAMES | {"thread": {"signature"}, "product": COMMENT_NAMES | SHOP_NAMES}.get(kind, COMMENT_NAMES)
     opening = page.title or 0
 
     def is_candidate(box: Box) -> bool:
         called = names(box) & unlikely
         if box.tag in ("body", "main") or not (called or is_landmark(box)) or page.has_title(box):
+            return False
+        if not is_landmark(box) and holds_only_data(page, box):
             return False
         if called & CONSENT_NAMES and box.controls:
             return True
@@ -130,17 +146,21 @@ def reads_like_content(page: Layout, box: Box, under_heading: bool) -> bool:
     first = page.blocks[box.start].content
     if "social" in called and isinstance(first, Paragraph) and first.is_quoted:  # A quoted post.
         return True
-    if page.link_share(box) > 0.2 or called & (COMMENT_NAMES | SHOP_NAMES | {"signature", "tooltip"}):
+    # Most names are also everyday words, which say nothing against a few sentences.
+    is_plain = box.end - box.start <= 3 and not (
+        box.controls or is_landmark(box) or called & (BANNER_NAMES | SHOP_NAMES)
+    )
+    if is_plain and page.prose(box) and page.link_share(box) < 0.4:
+        return True
+    if page.link_share(box) > 0.2 or called & (COMMENT_NAMES | SHOP_NAMES | {"tooltip"}):
         return False
     # What opens over the page when its heading is clicked has a button to close it.
-    is_overlay = called & OVERLAY_NAMES or "dialog" in f"{box.tag} {box.attributes.get('role')}"
+    is_overlay = called & (OVERLAY_NAMES | {"fixed"}) or "dialog" in f"{box.tag} {box.attributes.get('role')}"
     if (is_overlay and not under_heading) or box.controls > page.prose(box) // 400 + under_heading:
         return False
     # A banner tends to say what it is: "Advertisement", "We use cookies", "Get our newsletter".
     text = " ".join(block.text for block in page.within(box)).lower()
-    return page.length(box) > 400 or not any(
-        name[:6] in text for name in called & NAMES if len(name) > 4 or name == "ad" == text[:2]
-    )
+    return page.length(box) > 400 or not any(name[:6] in text for name in called & NAMES if len(name) > 4)
 
 
 def is_note(box: Box) -> bool:
@@ -160,8 +180,10 @@ def is_for_screen_readers(box: Box) -> bool:
 
 def is_caption(page: Layout, box: Box) -> bool:
     """Whether a box is the caption or credit of a picture. That of a table or of code is content."""
-    if box.tag == "caption" or not (box.tag == "figcaption" or names(box) & {"caption", "credit"}):
-        return False
+    if box.tag != "figcaption":
+        figures = (each for each in box.ancestors() if each is box.parent or page.prose(each) < page.prose.total / 2)
+        if not (names(box) & {"caption", "credit"} and any(figure.has_picture for figure in figures)):
+            return False
     around = box.parent or box
     beside = page.blocks[max(around.start, box.start - 1) : min(around.end, box.end + 1)]
     return page.length(box) < 400 and not any(block.is_data for block in beside)

@@ -1,4 +1,4 @@
-"""Layout which of a page's blocks are its main content. Nothing is removed, and repetition counts for nothing."""
+"""Marks which of a page's blocks are its main content. Nothing is removed, and repetition counts for nothing."""
 
 import re
 
@@ -12,7 +12,7 @@ INGREDIENTS = re.compile(r"(ingr[eé]dient(s|es|i)|zutaten)\W*", re.IGNORECASE)
 LONG_TEXT = 1000
 POST_NAMES = frozenset("post message comment answer reply".split())
 SIBLING_NAMES = frozenset("answer answers ingredients".split())
-TEXT_TAGS = {"p", "ul", "ol", "dl", "pre", "blockquote"}
+TEXT_TAGS = {"p", "ul", "ol", "dl", "pre", "table", "tbody", "tr", "blockquote"}
 
 
 def mark_main(page: Layout, kind: PageType) -> None:
@@ -42,7 +42,11 @@ def guess_type(page: Layout) -> PageType:
     if 0 < len(buttons) < 3 and page.title is not None:
         return "product"
     comments = page.outermost(lambda box: bool(names(box) & {"comment", "comments"}) and box.tag != "body")
-    posts = [box for box in page.boxes if re.fullmatch(r"\w+\.(post|message|reply)", box.selector)]
+    posts = [
+        box
+        for box in page.boxes
+        if re.fullmatch(r"\w+\.(post|message|reply)|[\w-]+-(post|message|reply|comment)\..*", box.selector)
+    ]
     # The posts on the front page of a blog have headings.
     posts = [box for box in posts if not any(block.level for block in page.within(box))]
     said = max(sum(map(page.prose, comments)), sum(map(page.prose, posts)) if len(posts) > 2 else 0)
@@ -120,7 +124,7 @@ def find_container(page: Layout, measure: PrefixSums, share: float) -> Box:
     while container.children:
         best = declared.get(container) or max(container.children, key=measure)
         is_enough = container in declared or measure(best) >= max(measure(container) * share, measure.total * 0.5, 1)
-        if not is_enough or not best.children or best.tag in TEXT_TAGS or has_content_siblings(page, container, best):
+        if not is_enough or not best.children or has_content_siblings(page, container, best):
             break
         container = best
     return container
@@ -141,10 +145,13 @@ def find_declared(page: Layout, measure: PrefixSums) -> dict[Box, Box]:
 
 def has_content_siblings(page: Layout, parent: Box, child: Box) -> bool:
     """Whether a child's siblings are content too: further paragraphs, sections or posts."""
+    text_tags = () if parent.tag in ("table", "tbody") else TEXT_TAGS  # A table's rows may lay out the page.
+    if child.tag in text_tags:
+        return True
     is_post = child.tag in ("article", "section") or names(child) & POST_NAMES
     others = [box for box in parent.children if box is not child and any(page.main[box.start : box.end])]
     return any(
-        (is_post and box.selector == child.selector) or box.tag in (*TEXT_TAGS, "table") or names(box) & SIBLING_NAMES
+        (is_post and box.selector == child.selector) or box.tag in text_tags or names(box) & SIBLING_NAMES
         for box in others
         if page.link_share(box) <= 0.5
     )

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Literal
 
 from websearch_mcp.document.blocks import Block, Code, Heading, Item, Table, texts_of
-from websearch_mcp.document.inline import Mark, marks_of
+from websearch_mcp.document.inline import Mark, Marked, marks_of
 
 Attributes = dict[str, str | None]
 PageType = Literal["thread", "product", "article", "other"]
@@ -25,12 +25,19 @@ class Box:
     end: int = 0
     children: list["Box"] = field(default_factory=list)
     controls: int = 0  # Buttons and form fields, those of its children included.
+    has_picture: bool = False
     selector: str = field(init=False)  # Its tag and first class, which boxes from one template share.
     names: frozenset[str] | None = None  # Kept by `boilerplate.names`.
 
     def __post_init__(self) -> None:
         first_class = (self.attributes.get("class") or "").strip().partition(" ")[0]
         self.selector = f"{self.tag}.{first_class.rstrip('0123456789')}"
+
+    def ancestors(self) -> Iterator["Box"]:
+        box = self
+        while box.parent:
+            box = box.parent
+            yield box
 
 
 def link_marks(text: str) -> Iterator[Mark]:
@@ -64,8 +71,8 @@ class TextBlock:
         self.level = content.level if isinstance(content, Heading) else 0
         self.is_item = isinstance(content, Item) and bool(content.marker)
         self.is_data = isinstance(content, Table | Code)
-        texts = list(texts_of(content))
-        self.text = " ".join(texts)
+        self.text = " ".join(texts_of(content))
+        texts = (text for text in texts_of(content) if isinstance(text, Marked))
         self.links = [(text[link.start : link.end], link.url) for text in texts for link in link_marks(text)]
         self.linked = sum(len(label) for label, _ in self.links) if self.links else 0
         self.unlinked = len(self.text) - self.linked

@@ -75,7 +75,7 @@ def find_sections(page: Layout, links: Links, skipped: int | None) -> list[Secti
     sections: list[Section] = []
     run: list[Block] = []
     records = find_records(page)
-    landmarks = {box.start for box in page.boxes if boilerplate.is_landmark(box)}
+    landmarks = {box.start for box in page.boxes if box.tag != "header" and boilerplate.is_landmark(box)}
     main_stack, side_stack = HeadingStack(), HeadingStack()
     record = None
     anchors: Anchors = ()
