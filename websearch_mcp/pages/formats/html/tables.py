@@ -1,9 +1,10 @@
 """Reads tables of data, with every cell under its heading."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -15,16 +16,24 @@ Rows = list[list[LexborNode]]
 
 TABLE_ROLES = ("table", "grid", "treegrid")
 CELL_ROLES = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
-MAX_COLSPAN = 50
+MAX_COLSPAN = 1000  # As in a browser.
+MAX_CELLS = 3_000_000
 MAX_REPEATED = 200  # Characters of a cell that are repeated in each further row or column that it spans.
 LONGEST_CELL, LONGEST_CELL_UNDER_HEADER = 500, 3000
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     text: str
     is_header: bool
-    spans: bool = False
+    spans: bool
+    end_column: int
+    end_row: int
+
+    def repeated(self) -> "Cell":
+        return self._replace(text=clip(without_links(self.text), MAX_REPEATED)) if self.spans else self
+
+
+EMPTY = Cell("", False, False, 0, 0)
 
 
 def find_rows(node: LexborNode) -> Rows:
@@ -51,7 +60,11 @@ def span(cell: LexborNode, name: str, most: int) -> int:
 
 def holds_data(node: LexborNode, rows: Rows) -> bool:
     """Whether a table holds data, and does not only lay out the page."""
-    if node.attrs.get("role") == "presentation" or len(rows) < 2 or max(map(len, rows)) < 2:
+    if (
+        node.attrs.get("role") == "presentation"
+        or len(rows) < 2
+        or not 2 <= max(map(len, rows)) <= MAX_CELLS / len(rows)
+    ):
         return False
     has_header = any(is_header(row[0]) or is_header(row[-1]) for row in rows[:5])
     if not has_header:
@@ -65,26 +78,31 @@ def holds_data(node: LexborNode, rows: Rows) -> bool:
 
 
 def place_cells(rows: Rows, read_cell: Callable[[LexborNode], str]) -> list[list[Cell]]:
-    """Place the cells in a grid. A cell that spans rows or columns is repeated in each."""
-    grid: list[list[Cell]] = []
-    above: dict[int, tuple[Cell, int]] = {}  # For a column: the cell that reaches down, and the row after its last.
+    """Place the cells in a grid. One that spans rows or columns is repeated in each in which another cell starts."""
+    placed: list[dict[int, Cell]] = []  # For each row, its cells by their first column.
     for number, row in enumerate(rows):
-        above = {column: pair for column, pair in above.items() if pair[1] > number}
-        line: list[Cell] = []
+        above = placed[-1].items() if placed else ()
+        line = {start: cell.repeated() for start, cell in above if cell.end_row > number}
+        column = 0
         for node in row:
-            while len(line) in above:
-                line.append(above[len(line)][0])
-            text, across, down = read_cell(node), span(node, "colspan", MAX_COLSPAN), span(node, "rowspan", len(rows))
-            cell = Cell(text, is_header(node), across > 1 or down > 1)
-            copy = Cell(clip(without_links(text), MAX_REPEATED), cell.is_header, True) if cell.spans else cell
-            # In the first column, a wide cell is the row's label and not a value for each column.
-            beside = copy if line else Cell("", cell.is_header, True)
-            if down > 1:
-                above |= {len(line) + n: (beside if n else copy, number + down) for n in range(across)}
-            line += [cell, *[beside] * (across - 1)]
-        for column in range(len(line), max(above, default=-1) + 1):
-            line.append(above[column][0] if column in above else Cell("", False))
-        grid.append(line)
+            while column in line:
+                column = line[column].end_column
+            across, down = span(node, "colspan", MAX_COLSPAN), span(node, "rowspan", len(rows))
+            line[column] = Cell(
+                read_cell(node), is_header(node), across > 1 or down > 1, column + across, number + down
+            )
+        placed.append(line)
+    columns = sorted({start for line in placed for start in line})
+    grid = []
+    for line in placed:
+        cells: list[Cell] = []
+        filler = EMPTY
+        for column in columns[: bisect_left(columns, max((cell.end_column for cell in line.values()), default=0))]:
+            if cell := line.get(column):
+                # In the first column, a wide cell is the row's label and not a value for each column.
+                filler = cell.repeated() if cells else cell._replace(text="")
+            cells.append(cell or (filler if column < filler.end_column else EMPTY))
+        grid.append(cells)
     return [line for line in grid if any(cell.text for cell in line)]
 
 
