@@ -21,6 +21,7 @@ READ_MORE = re.compile(
     re.IGNORECASE,
 )
 MOST_CARD_BLOCKS = 8
+PLAIN_ADDRESS = re.compile(r"(?:https?://[\w.-]+)?(?:/[\w%-][\w%.-]*)+/?(?:\?[!-~]+)?", re.ASCII)
 
 
 def link_headings(blocks: list[TextBlock]) -> None:
@@ -59,6 +60,7 @@ class Links:
         self._url = self._base = url
         with suppress(ValueError):
             self._base = urljoin(url, base)
+        self._origin = "/".join(self._base.partition("?")[0].partition("#")[0].split("/")[:3])
         self._resolved: dict[str, str | None] = {}
         self._labels = Counter(label for block in main for label, _ in block.links)
         self._own = self._find_own(main)
@@ -69,12 +71,18 @@ class Links:
         """Return the absolute address of a link to another web page."""
         if href not in self._resolved:
             try:
-                target = urljoin(self._base, href).partition("#")[0] if href[:1] != "#" else ""
+                target = self._join(href).partition("#")[0] if href[:1] != "#" else ""
             except ValueError:
                 target = ""
             is_useful = target.startswith(("http://", "https://")) and target != self._url
             self._resolved[href] = target if is_useful else None
         return self._resolved[href]
+
+    def _join(self, href: str) -> str:
+        """Do what `urljoin` does, without its cost for the two most common kinds of address."""
+        if not PLAIN_ADDRESS.fullmatch(href):
+            return urljoin(self._base, href)
+        return self._origin + href if href[0] == "/" else href
 
     def _find_own(self, main: list[TextBlock]) -> dict[str, tuple[TextBlock, str]]:
         """For each address that a heading, an item or a row is about, find the block and the label that say so."""
@@ -100,7 +108,7 @@ class Links:
         """Return a block's content with absolute addresses on the links that are worth them, and none on the others."""
 
         def relink(text: str) -> str:
-            marks = [mark._replace(url="") for mark in marks_of(text)]
+            marks = [mark._replace(url="") for mark in marks_of(text) if mark.is_code or mark.is_struck]
             for link in link_marks(text) if is_main else ():
                 if url := self._address(block, text[link.start : link.end], link.url):
                     marks = [mark for mark in marks if not link.start <= mark.start < link.end]
