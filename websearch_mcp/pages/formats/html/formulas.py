@@ -7,7 +7,7 @@ from urllib.parse import unquote_plus
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from websearch_mcp.pages.formats.html.layout import Attributes
-from websearch_mcp.pages.formats.html.visibility import next_past_space
+from websearch_mcp.pages.formats.html.visibility import is_hidden, next_past_space
 from websearch_mcp.text import one_line
 
 FORMULAS = (
@@ -117,14 +117,16 @@ def precedes_its_source(node: LexborNode) -> bool:
     return is_preview or following.attrs.sget("type").startswith("math/")
 
 
-def find_formulas(tree: LexborHTMLParser) -> set[int]:
-    """Return the `mem_id` of each element that is a formula."""
-    return {node.mem_id for node in tree.css(FORMULAS)}
-
-
-def write_formula(node: LexborNode) -> str:
-    if precedes_its_source(node):
-        return ""
-    tex = one_line(find_source(node)).strip("$")
-    tex = re.sub(r"^\{\\(?:display|text)style (.*)\}$|^\\[(\[](.*)\\[)\]]$", r"\1\2", tex).strip()
-    return f"${tex}$" if tex else UNKNOWN
+def replace_formulas(tree: LexborHTMLParser) -> None:
+    """Replace each formula with its TeX."""
+    done: set[int] = set()
+    for node in tree.css(f":is({FORMULAS})"):
+        if node.mem_id in done:
+            continue
+        done.update(inner.mem_id for inner in node.traverse())
+        if precedes_its_source(node) or (is_hidden(node.attributes) and node.tag != "script"):
+            node.decompose()
+            continue
+        tex = one_line(find_source(node)).strip("$")
+        tex = re.sub(r"^\{\\(?:display|text)style (.*)\}$|^\\[(\[](.*)\\[)\]]$", r"\1\2", tex).strip()
+        node.replace_with(" " * (node.tag == "div") + (f"${tex}$" if tex else UNKNOWN))

@@ -12,8 +12,8 @@ from websearch_mcp.pages.page import Link
 class Fragment:
     """Without `keeps_addresses`, its blocks have only the addresses that are worth their length. `links` has all."""
 
-    def __init__(self, url: str, source: str, keeps_addresses: bool = False) -> None:
-        page = lay_out(LexborHTMLParser(source), reveals=False)
+    def __init__(self, url: str, source: str, css: str = "", keeps_addresses: bool = False) -> None:
+        page = lay_out(LexborHTMLParser(source), reveals=False, css=css)
         self._shown = [block for block in page.blocks if not block.hidden]
         self._links = Links(url, "", self._shown, keeps_addresses)
         self.blocks = [block for section in find_sections(page, self._links, None) for block in section.blocks]
@@ -23,5 +23,6 @@ class Fragment:
         return self._links.listed(self._shown)
 
 
-def read_fragment(url: str, source: str) -> list[Block]:
-    return Fragment(url, source).blocks
+def read_fragment(url: str, source: str, css: str = "") -> list[Block]:
+    """`css` is the text of the style sheets that the source links to."""
+    return Fragment(url, source, css).blocks

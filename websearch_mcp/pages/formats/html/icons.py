@@ -5,6 +5,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from websearch_mcp.pages.formats.html.visibility import is_hidden
 from websearch_mcp.text import one_line
 
 RATING = re.compile(r"\D{0,12}\d[\d.,]* ?(out of \d+( stars?)?|((of|/) ?\d+ )?stars?)\.?", re.IGNORECASE)
@@ -32,15 +33,12 @@ def icon_sign(node: LexborNode) -> str:
     return next((sign for sign, pattern in ICON_CLASSES.items() if pattern.search(names)), "")
 
 
-def find_ratings(tree: LexborHTMLParser) -> dict[int, str]:
-    """Return the label of each row of stars, by `mem_id`. Only their colour says how many of the stars count."""
-    rows = tree.css(":is(span, div)[aria-label]")
-    labels = ((node, one_line(node.attrs.sget("aria-label"))) for node in rows)
-    return {
-        node.mem_id: label
-        for node, label in labels
-        if RATING.fullmatch(label) and not any(map(str.isalnum, node.text())) and not node.css_first("a, button")
-    }
+def replace_ratings(tree: LexborHTMLParser) -> None:
+    """Replace each row of stars with its label. Only their colour says how many of the stars count."""
+    for node in tree.css(":is(span, div)[aria-label]"):
+        label = one_line(node.attrs.sget("aria-label"))
+        if RATING.fullmatch(label) and not any(map(str.isalnum, node.text())) and not node.css_first("a, button"):
+            node.replace_with("" if is_hidden(node.attributes) else f" {label} ")
 
 
 def icon_words(node: LexborNode, place: IconPlace) -> str:

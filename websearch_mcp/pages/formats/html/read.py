@@ -14,6 +14,7 @@ from websearch_mcp.pages.formats.html.links import Links, link_headings
 from websearch_mcp.pages.formats.html.metadata import Metadata
 from websearch_mcp.pages.formats.html.sections import find_sections
 from websearch_mcp.pages.formats.html.walker import lay_out
+from websearch_mcp.pages.formats.html.widgets import FRAMES, frame_address
 from websearch_mcp.pages.formats.plain import decode
 from websearch_mcp.pages.page import Download, Page, Redirect, site
 
@@ -80,14 +81,10 @@ def find_only_frame(tree: LexborHTMLParser, page: Layout) -> str | None:
     """Return the address in the main frame of a page that has no text of its own."""
     if page.prose.total or page.length.total > 100:
         return None
-    frames = tree.css("frame[src], iframe[src]:not(noscript *, [hidden], [width='0'], [width='1'], [style*=none])")
-    sources = [
-        frame for frame in frames if not re.match(r"about:|javascript:|data:|$", frame.attrs.sget("src").strip())
-    ]
-    own = [
-        frame
-        for frame in sources
-        if not MENU_FRAME.search(frame.attrs.sget("name") + frame.attrs.sget("src").rpartition("/")[2])
-    ]
+    frames = {
+        frame_address(node): node.attrs.sget("name") for node in tree.css(f":is(frame, {FRAMES}):not(noscript *)")
+    }
+    addresses = [address for address in frames if address]
+    own = [address for address in addresses if not MENU_FRAME.search(frames[address] + address.rpartition("/")[2])]
     has_own_text = any(not block.hidden and not block.level and block.unlinked > 30 for block in page.blocks)
-    return (own or sources)[-1].attrs.sget("src").strip() if sources and not has_own_text else None
+    return (own or addresses)[-1] if addresses and not has_own_text else None

@@ -60,7 +60,7 @@ def targets(toggle: LexborNode) -> list[str]:
 
 def previous_element(node: LexborNode) -> LexborNode | None:
     before = node.prev
-    while before is not None and not before.is_element_node:
+    while before is not None and (not before.is_element_node or before.tag in ("style", "script")):
         before = before.prev
     return before
 
@@ -92,48 +92,43 @@ def precedes_more(node: LexborNode) -> bool:
     return bool(MORE.fullmatch(after.text())) and after.attrs.sget("href", "#").startswith(("#", "javascript:"))
 
 
-def place_streamed(tree: LexborHTMLParser) -> None:
-    """Move the content that React sends late and hidden to its place in the page, as React's script does."""
-    # A part may hold the place of a later one, which must be filled before the part is copied.
-    places = {node.attrs.sget("id")[2:]: node for node in tree.css("template:is([id^='B:'], [id^='P:'])")}
-    for part in reversed(tree.css("div[hidden][id^='S:']") if places else []):
-        if (place := places.pop(part.attrs.sget("id")[2:], None)) is not None:
-            for child in list(part.iter(include_text=True)):
-                place.insert_before(child)
-            part.decompose(recursive=False)
-
-
 class Panels:
-    """The tabs and collapsed parts of a page."""
+    """The tabs and collapsed parts of a page. Each tab's label is moved to its panel."""
 
     def __init__(self, tree: LexborHTMLParser) -> None:
-        toggles = tree.css(TOGGLES)
-        self._opened_ids = {name for toggle in toggles for name in targets(toggle)}
-        self.labels: dict[int, str] = {}  # For each tab's panel, by `mem_id`.
-        self.moved: set[int] = set()  # The tabs whose labels are written at their panels instead.
+        self._opened_ids = {name for toggle in tree.css(TOGGLES) for name in targets(toggle)}
+        self._pairs: dict[int, tuple[LexborNode, LexborNode, str]] = {}  # By the panel's `mem_id`.
+        self._tabs: set[int] = set()
         self._pair_by_id(tree)
         for group, tabs, panels in TAB_SETS:
             for node in tree.css(group)[:200]:
                 self._pair_by_order(node, tabs, panels)
+        for tab, panel, label in self._pairs.values():
+            line = tree.create_node("div")
+            line.insert_child(f"{label.rstrip(':')}:")
+            panel.insert_before(line)
+            tab.decompose()
 
-    def can_open(self, node: LexborNode, attributes: Attributes) -> bool:
-        """Whether a click shows this hidden element."""
+    def hides(self, node: LexborNode, attributes: Attributes) -> bool:
+        """Whether an element is hidden, and no click shows it."""
+        if not is_hidden(attributes):
+            return False
         name = attributes.get("id") or ""
-        if name in self._opened_ids or STREAMED_ID.fullmatch(name) or node.mem_id in self.labels:
-            return True
+        if name in self._opened_ids or STREAMED_ID.fullmatch(name) or node.mem_id in self._pairs:
+            return False
         if attributes.get("role") in ("tabpanel", "region") or attributes.get("data-state") in ("closed", "inactive"):
-            return True
+            return False
         classes = attributes.get("class") or ""
         if node.tag in ("div", "section", "dd", "p") and node.parent is not None:
             classes += f" {node.parent.attributes.get('class')}"
-        return bool(PANEL_CLASS.search(classes)) or is_toggle(previous_element(node)) or precedes_more(node)
+        return not (PANEL_CLASS.search(classes) or is_toggle(previous_element(node)) or precedes_more(node))
 
     def _pair(self, tab: LexborNode, panel: LexborNode) -> None:
         label = one_line(tab.text(separator=" "))
-        is_new = panel.mem_id not in self.labels and tab.mem_id not in self.moved
+        is_new = panel.mem_id not in self._pairs and tab.mem_id not in self._tabs
         if is_new and 0 < len(label) <= MAX_LABEL and not tab.css_first("h1, h2, h3, h4, h5, h6"):
-            self.labels[panel.mem_id] = label
-            self.moved.add(tab.mem_id)
+            self._pairs[panel.mem_id] = tab, panel, label
+            self._tabs.add(tab.mem_id)
 
     def _pair_by_id(self, tree: LexborHTMLParser) -> None:
         tabs = tree.css("[role=tab], [data-toggle=tab], [data-bs-toggle=tab], [class*=tab] > li > a[href^='#']")

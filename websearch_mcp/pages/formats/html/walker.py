@@ -8,12 +8,16 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from websearch_mcp.document.blocks import Block, Code, Heading, Item, Paragraph, texts_of
 from websearch_mcp.document.inline import join, marked, script
-from websearch_mcp.pages.formats.html import code, formulas, icons, inline, tables
+from websearch_mcp.pages.formats.html import code, formulas, icons, inline, tables, widgets
+from websearch_mcp.pages.formats.html.grids import find_tables
 from websearch_mcp.pages.formats.html.layout import Attributes, Box, Layout, TextBlock, Time
-from websearch_mcp.pages.formats.html.visibility import Panels, is_hidden, place_streamed
+from websearch_mcp.pages.formats.html.styles import apply_styles
+from websearch_mcp.pages.formats.html.visibility import Panels, is_hidden
 from websearch_mcp.text import INVISIBLE, one_line
 
-NOT_SHOWN = set("-comment head title script style canvas iframe video audio datalist rp noframes noembed".split())
+NOT_SHOWN = set(
+    "-comment head title template script style canvas iframe video audio datalist rp noframes noembed".split()
+)
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCKS = {
     *HEADINGS,
@@ -24,9 +28,18 @@ BLOCKS = {
 # These change only how letters look, so a word can go on across their edges.
 FORMATTING = set("b i u em strong font mark abbr big ins var wbr nobr ruby bdi".split())
 CONTROLS = {"button", "select", "input", "textarea"}
-ICONS = {"img", "svg", "input"}
+REWRITES = (
+    widgets.fill_slots,
+    widgets.unmask_addresses,
+    widgets.finish_counters,
+    widgets.bracket_notes,
+    widgets.link_frames,
+    formulas.replace_formulas,
+    icons.replace_ratings,
+)
 FOOTNOTE = re.compile(r"note|\bfn|ref|cite")
 ICON_FONT = re.compile(r"material-(icons|symbols)")
+POST_TAG = re.compile(r"\w-(comment|reply|post|message|answer)$")
 KEEPS_LINES = re.compile(r"white-?space(:\s*|-)pre")
 PERMALINK_SIGNS = ("¶", "#", "§", "🔗")
 MAX_LIST_DEPTH = 8
@@ -47,20 +60,17 @@ class Inherited(NamedTuple):
     keeps_lines: bool = False
 
 
-class Landmarks:
-    """The elements that need more than their own tag to be recognised."""
+class Hints(NamedTuple):
+    """What a page's elements are, where their own tags do not say so. Elements are known by their `mem_id`."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self.panels = Panels(tree)
-        self.formulas = formulas.find_formulas(tree)
-        self.code = code.find_code(tree)
-        self.ratings = icons.find_ratings(tree)
-        self.all = self.formulas | self.code | self.panels.moved | self.panels.labels.keys() | self.ratings.keys()
+    panels: Panels
+    code: set[int]
+    tables: dict[int, tables.Rows]
 
 
 class Walker:
-    def __init__(self, landmarks: Landmarks) -> None:
-        self._landmarks = landmarks
+    def __init__(self, hints: Hints) -> None:
+        self._hints = hints
         self._box = Box("html", {}, None, 0)
         self.boxes = [self._box]
         self.times: list[Time] = []
@@ -83,7 +93,7 @@ class Walker:
                 self._text(child.text_content or "", inherited)
             elif tag == "br":
                 self._line.add_break()
-            elif tag and (tag not in NOT_SHOWN or child.mem_id in self._landmarks.formulas):
+            elif tag and tag not in NOT_SHOWN:
                 self._element(child, tag, inherited)
 
     def _text(self, text: str, inherited: Inherited, is_code: bool = False) -> None:
@@ -100,13 +110,15 @@ class Walker:
     def _element(self, node: LexborNode, tag: str, outer: Inherited) -> None:
         attributes = node.attributes
         inherited = self._inherit(node, tag, attributes, outer) if attributes or tag == "noscript" else outer
-        if node.mem_id in self._landmarks.all and self._landmark(node, attributes, inherited, outer):
-            return
-        if tag in BLOCKS or attributes.get("role") in tables.TABLE_ROLES or holds_blocks(node, tag):
+        if node.mem_id in self._hints.code:
+            tag = "pre"
+        elif node.mem_id in self._hints.tables or attributes.get("role") in tables.TABLE_ROLES:
+            tag = "table"
+        if tag in BLOCKS or holds_blocks(node, tag):
             self._block(node, tag, attributes, inherited, outer)
         elif inherited.hidden and not outer.hidden:
             # It is written apart from its sentence, so that leaving it out keeps the sentence whole.
-            for block in Walker(self._landmarks).walk(node, inherited):
+            for block in Walker(self._hints).walk(node, inherited):
                 self._blocks.append(TextBlock(block.content, self._box, hidden=True))
         else:
             self._note_position(tag, attributes, inherited)
@@ -114,7 +126,7 @@ class Walker:
 
     def _inherit(self, node: LexborNode, tag: str, attributes: Attributes, outer: Inherited) -> Inherited:
         inherited = outer
-        if tag == "noscript" or (is_hidden(attributes) and not self._landmarks.panels.can_open(node, attributes)):
+        if tag == "noscript" or self._hints.panels.hides(node, attributes):
             inherited = inherited._replace(hidden=True)
         if tag == "a" and "href" in attributes:
             inherited = inherited._replace(href=clean_address(attributes["href"] or ""))
@@ -132,24 +144,6 @@ class Walker:
             time = Time(value, attributes, len(self._blocks), inherited.href, self._line.last_words())
             self.times.append(time)
 
-    def _landmark(self, node: LexborNode, attributes: Attributes, inherited: Inherited, outer: Inherited) -> bool:
-        """Write a formula, a block of code, a rating or a tab's label. Return whether the element is finished."""
-        key, panels = node.mem_id, self._landmarks.panels
-        if key in self._landmarks.formulas:
-            if outer.hidden or not inherited.hidden or node.tag == "script":
-                self._text(" " * (node.tag == "div") + formulas.write_formula(node), outer)
-        elif key in self._landmarks.code:
-            self._block(node, "pre", attributes, inherited, outer)
-        elif key in self._landmarks.ratings:
-            if outer.hidden or not inherited.hidden:
-                self._text(f" {self._landmarks.ratings[key]} ", outer)
-        elif key in panels.labels:
-            self._flush(outer)
-            self._text(f"{panels.labels[key].rstrip(':')}:", inherited)
-            self._flush(inherited)
-            return False
-        return True
-
     def _block(
         self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited, outer: Inherited
     ) -> None:
@@ -165,12 +159,12 @@ class Walker:
             )
         elif tag == "blockquote":
             inherited = inherited._replace(quoted=True)
-        elif tag in ("button", "del", "s"):
-            inherited = inherited._replace(in_control=tag == "button", struck=tag != "button")
+        elif tag == "del":
+            inherited = inherited._replace(struck=True)
 
         if tag == "pre":
             self._code(node, inherited)
-        elif tag == "table" or attributes.get("role") in tables.TABLE_ROLES:
+        elif tag == "table":
             self._table(node, inherited)
         elif tag in ("ol", "ul", "menu"):
             self._list(node, attributes, inherited)
@@ -179,6 +173,7 @@ class Walker:
         self._flush(inherited)
         box.end = len(self._blocks)
         parent.controls += box.controls
+        parent.has_picture |= box.has_picture
         self._box = parent
 
     def _code(self, node: LexborNode, inherited: Inherited) -> None:
@@ -210,7 +205,7 @@ class Walker:
                 self._element(child, tag, inherited)
 
     def _table(self, node: LexborNode, inherited: Inherited) -> None:
-        rows = tables.find_rows(node)
+        rows = self._hints.tables.get(node.mem_id) or tables.find_rows(node)
         if rows and code.is_code_table(rows[0]):
             self._code(node, inherited)
         elif not inherited.in_cell and tables.holds_data(node, rows):
@@ -224,31 +219,28 @@ class Walker:
             self._children(node, inherited)
 
     def _is_shown(self, cell: LexborNode) -> bool:
-        nodes = [cell] if cell.parent is None else [cell, cell.parent]
-        return all(
-            not is_hidden(each.attributes) or self._landmarks.panels.can_open(each, each.attributes) for each in nodes
-        )
+        return not any(self._hints.panels.hides(each, each.attributes) for each in (cell, cell.parent or cell))
 
     def _cell(self, node: LexborNode) -> str:
         only = node.first_child
         if only is not None and only.next is None and only.is_text_node and not node.attributes:
             return one_line(only.text_content or "")
         inherited = Inherited(in_cell=True, struck=inline.is_struck(node.attributes))
-        blocks = Walker(self._landmarks).walk(node, inherited)
+        blocks = Walker(self._hints).walk(node, inherited)
         texts = [numbered_text(block) for block in blocks if not block.hidden]
         joint = "; " if any(block.is_item or block.box.tag == "tr" for block in blocks) else " "
         return join(texts, joint) or icons.icon_words(node, "cell")
 
     def _inline(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> None:
         line = self._line
-        if tag in CONTROLS or attributes.get("role") == "button":
+        is_fixed = tag != "button" and ("disabled" in attributes or "readonly" in attributes)
+        if (tag in CONTROLS and not is_fixed) or attributes.get("role") == "button":
             self._box.controls += attributes.get("type") != "hidden"
             inherited = inherited._replace(in_control=True)
-        if tag == "template":
-            for fragment in node.template_fragments() if "shadowrootmode" in attributes else ():
-                self._children(fragment, inherited)
-        elif tag in ICONS or (node.first_child is None and attributes):
-            self._icon(node, tag, attributes, inherited)
+        if tag in ("input", "select"):
+            self._text(f" {widgets.field_text(node)} ", inherited)
+        elif tag in ("img", "svg") or (node.first_child is None and attributes):
+            self._icon(node, inherited)
         elif tag in ("sup", "sub") and inline.is_in_fraction(node):
             self._text(" " * (tag == "sup") + node.text(strip=True), inherited)
         elif tag in ("sup", "sub") or inline.acts_as_superscript(node, tag, attributes):
@@ -258,8 +250,6 @@ class Walker:
             self._text(text, inherited._replace(keeps_lines=False), is_code=True)
         elif inherited.href.startswith("#") and tag == "a" and node.text(strip=True) in PERMALINK_SIGNS:
             pass  # It shows only under the pointer.
-        elif tag == "select":
-            self._text(f" {' / '.join(one_line(option.text()) for option in node.css('option'))} ", inherited)
         elif tag in ("td", "th", "rt", "textarea"):
             self._text(" (" if tag == "rt" else " ", inherited)
             self._children(node, inherited._replace(keeps_lines=tag == "textarea"))
@@ -271,13 +261,10 @@ class Walker:
             self._children(node, inherited._replace(struck=True) if tag in ("del", "s", "strike") else inherited)
             line.closed = True
 
-    def _icon(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> None:
-        if tag == "input":
-            words = input_words(attributes, inherited.in_cell or self._box.tag == "li")
-        else:
-            drawn = " ".join(text.text(separator=" ") for text in node.css("text")) if tag == "svg" else ""
-            words = drawn or icons.icon_words(node, self._icon_place(inherited))
-        if words:
+    def _icon(self, node: LexborNode, inherited: Inherited) -> None:
+        self._box.has_picture |= node.tag == "img"
+        drawn = " ".join(text.text(separator=" ") for text in node.css("text")) if node.tag == "svg" else ""
+        if words := drawn or icons.icon_words(node, self._icon_place(inherited)):
             self._text(f" {words} ", inherited)
 
     def _icon_place(self, inherited: Inherited) -> icons.IconPlace:
@@ -291,7 +278,7 @@ class Walker:
 
     def _script(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> None:
         """Write a superscript or a subscript."""
-        blocks = Walker(self._landmarks).walk(node, Inherited())
+        blocks = Walker(self._hints).walk(node, Inherited())
         text = " ".join(block.text for block in blocks if not block.hidden)
         hrefs = [href for block in blocks for _, href in block.links]
         self._notes += [href[1:] for href in [inherited.href, *hrefs] if href.startswith("#")]
@@ -343,10 +330,12 @@ def numbered_text(block: TextBlock) -> str:
 
 
 def holds_blocks(node: LexborNode, tag: str) -> bool:
-    """Whether a cell of a layout table, a button or a custom element acts as a block, since it holds blocks."""
+    """Whether a cell of a layout table, a deletion or a custom element acts as a block, since it holds blocks."""
     if tag not in ("td", "th", "del") and "-" not in tag:
         return False
-    return any(child.tag in BLOCKS or (tag == "td" and child.tag == "br") for child in node.iter())
+    is_post = bool(POST_TAG.search(tag))
+    inner = (child.tag or "" for child in node.iter())
+    return is_post or any(each in BLOCKS or POST_TAG.search(each) or (tag, each) == ("td", "br") for each in inner)
 
 
 def clean_address(href: str) -> str:
@@ -359,20 +348,17 @@ def whole_number(text: str | None, default: int) -> int:
     return int(text) if text and re.fullmatch("[0-9]{1,9}", text) else default
 
 
-def input_words(attributes: Attributes, shows_state: bool) -> str:
-    kind = (attributes.get("type") or "text").lower()
-    if kind == "checkbox" and shows_state and "disabled" in attributes:
-        return "[x]" if "checked" in attributes else "[ ]"
-    return attributes.get("value") or "" if kind in ("text", "submit", "button", "url", "number") else ""
-
-
-def lay_out(tree: LexborHTMLParser, reveals: bool) -> Layout:
+def lay_out(tree: LexborHTMLParser, reveals: bool, css: str = "") -> Layout:
+    """Rewrite the tree as a visitor sees it, and list its blocks. With `reveals`, an all but empty page shows all."""
     assert tree.root is not None  # The parser always makes one.
-    place_streamed(tree)
     usual_depth = sys.getrecursionlimit()
     sys.setrecursionlimit(MAX_CALL_DEPTH)
     try:
-        walker = Walker(Landmarks(tree))
+        widgets.place_streamed(tree)
+        apply_styles(tree, css)
+        for rewrite in REWRITES:
+            rewrite(tree)
+        walker = Walker(Hints(Panels(tree), code.find_code(tree), find_tables(tree)))
         return Layout(walker.walk(tree.root, Inherited()), walker.boxes, walker.times, reveals)
     finally:
         sys.setrecursionlimit(usual_depth)  # With the high limit, deeply nested JSON would crash the process.
