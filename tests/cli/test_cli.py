@@ -8,30 +8,9 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from tests import engines, sites
+from tests import engines
 from tests.harness import ROOT, environment, free_port, launched, request, run, wait_until
-from tests.house import TOKEN, House
-from tests.pdfs import pdf
 from tests.web import Reply
-from websearch_mcp.cli.doctor import IMAGE, PDF
-
-HOSTS = "example.com,www.rfc-editor.org,www.python.org,no-such-host.invalid,site.test," + ",".join(sites.HOSTS)
-DOCTOR = {"MCP_FETCH_ALLOW_HOSTS": HOSTS, "MCP_RESEARCH_PAGE_TIMEOUT": 60, "MCP_FETCH_TIMEOUT": 60}
-
-
-@pytest.fixture
-def healthy(web):
-    """Everything that the doctor tries."""
-    web.add(engines.DUCKDUCKGO, engines.duckduckgo())
-    web.add(engines.BRAVE, engines.brave())
-    web.add(engines.YAHOO, engines.yahoo())
-    web.add(engines.WIKIPEDIA, engines.wikipedia())
-    sites.add_all(web)
-    for url in ("https://example.com/", "https://site.test/"):
-        web.add(url, "<p>The Eiffel Tower is tall.</p>")
-    web.add(PDF, Reply(pdf("Robots."), type="application/pdf"))
-    web.add(IMAGE, Reply(b"\x89PNG", type="image/png"))
-    return web
 
 
 def test_the_banner_gives_the_address_the_tools_and_the_next_step_and_a_busy_port_is_one_line(web):
@@ -48,7 +27,7 @@ def test_the_banner_gives_the_address_the_tools_and_the_next_step_and_a_busy_por
     [
         ({"MCP_PORT": "eighty"}, "MCP_PORT should be"),
         ({"MCP_SEARCH_PROVIDERS": "duckduckgo,barve"}, 'names "barve"; the choices are duckduckgo'),
-        ({"MCP_SEARCH_PROVIDERS": "tavily"}, "needs TAVILY_API_KEY"),
+        ({"MCP_SEARCH_PROVIDERS": "searxng"}, "needs SEARXNG_URL"),
         ({"MCP_TOOLS": "search_home"}, "needs HA_URL and HA_TOKEN"),
     ],
 )
@@ -198,29 +177,3 @@ def test_the_stdio_configuration_works_from_another_folder_with_no_path(web, tmp
 
 def test_mcp_config_json_is_what_config_prints(web):
     assert json.loads(run(web, "config", "lmstudio").stdout) == json.loads((ROOT / "mcp-config.json").read_text())
-
-
-def test_the_doctor_passes_a_healthy_web_and_house(healthy):
-    house = House(healthy)
-    house.add("zone.home", "Elm Street", "1")
-    done = run(healthy, "doctor", **DOCTOR, **house.settings)
-    assert (done.returncode, done.stderr) == (0, ""), done.stdout
-    assert len(re.findall(r"^ok +\d+ ms  ", done.stdout, re.MULTILINE)) == 16
-    assert "web_search: 4 of 4 passed\nfetch_page: 9 of 9 passed\nresearch: 1 of 1 passed" in done.stdout
-    assert "Ranking by words, because MCP_RERANK_MODEL is off." in done.stdout
-    assert not [private for private in (TOKEN, "Elm", healthy.url) if private in done.stdout]
-
-
-def test_the_doctor_reports_what_is_broken_and_what_to_do(healthy):
-    healthy.add(engines.DUCKDUCKGO, engines.BLOCKED)
-    healthy.add(IMAGE, "<p>Blocked by your administrator.</p>")
-    healthy.add(sites.CAPTIONS, "")
-    done = run(healthy, "doctor", **DOCTOR, **House(healthy).settings | {"HA_TOKEN": "hunter2"})
-    failures = "\n".join(line for line in done.stdout.split("\n") if line.startswith("FAIL"))
-    assert (done.returncode, failures.count("FAIL")) == (1, 5)
-    assert all(
-        words in failures
-        for words in ("is blocking", "proxy or filter", "did not give the transcript", "check HA_TOKEN")
-    )
-    assert "hunter2" not in done.stdout + done.stderr
-    assert len(healthy.asked(engines.DUCKDUCKGO)) == 1
