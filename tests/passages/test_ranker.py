@@ -24,6 +24,7 @@ BY_WORDS, BY_MEANING = (
     f"Stalls at the market go up at sunrise.{FILLER}",
 )
 GERMAN = "Der Markt ist nicht offen, und das wird sich mit dem Sommer auf eine Art ändern. "
+INTEL_MAC = "platform.system, platform.machine = lambda: 'Darwin', lambda: 'x86_64'"
 
 
 def settings(folder):
@@ -183,7 +184,7 @@ def test_without_the_extra_ranking_is_by_words_and_health_says_why(web, cache):
 @pytest.mark.parametrize(
     ("pretend", "reason"),
     [
-        ("platform.system, platform.machine = lambda: 'Darwin', lambda: 'x86_64'", "built for Intel Macs"),
+        (f"{INTEL_MAC}; sys.version_info = (3, 14)", "on Intel Macs"),
         ("sys.version_info = (3, 15)", "built for Python 3.15"),
     ],
 )

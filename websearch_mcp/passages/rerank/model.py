@@ -24,8 +24,8 @@ RETRY_SECONDS = 900
 
 
 def why_not_installed() -> str:
-    if (platform.system(), platform.machine()) == ("Darwin", "x86_64"):
-        return "ONNX Runtime, which runs the model, is no longer built for Intel Macs"
+    if (platform.system(), platform.machine()) == ("Darwin", "x86_64") and sys.version_info >= (3, 14):
+        return "ONNX Runtime, which runs the model, is not built for Python 3.14 or later on Intel Macs"
     if sys.version_info >= (3, 15):
         return "ONNX Runtime, which runs the model, is not built for Python 3.15 or later"
     return 'the extra rerank is not installed (pip install ".[rerank]")'
