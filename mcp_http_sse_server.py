@@ -31,6 +31,9 @@ from websearch_mcp.transport.setup_page import setup_page
 from websearch_mcp.transport.shutdown import on_stop_signal
 from websearch_mcp.transport.sse import EventStream
 
+# Each is served and none redirects, since not every client follows a redirect.
+MCP_PATHS = [path + end for path in ("/mcp", "/sse", "/mcp/sse") for end in ("", "/")]
+
 
 async def refuse(request: Request, error: Exception) -> Response:
     """Turn an error into a JSON response, because clients cannot read a 4xx as SSE."""
@@ -99,10 +102,9 @@ def create_app(dispatcher: Dispatcher | None = None) -> Starlette:
     return Starlette(
         routes=[
             Route("/", post, methods=["POST"]),
-            Route("/mcp", post, methods=["POST"]),
-            Route("/mcp/", post, methods=["POST"]),
+            *(Route(path, post, methods=["POST"]) for path in MCP_PATHS),
             Route("/", get_root),
-            Route("/mcp", legacy.open),
+            *(Route(path, legacy.open) for path in MCP_PATHS),
             Route(MESSAGES, legacy.post, methods=["POST"]),
             Route("/health", status),
             *rest_routes(toolbox),

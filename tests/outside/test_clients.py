@@ -57,7 +57,7 @@ def client(web, sdk, transport, *target):
             child.kill()
 
 
-@pytest.mark.parametrize("way", ["http /", "http /mcp", "sse /", "sse /mcp", "stdio "])
+@pytest.mark.parametrize("way", ["http /", "http /mcp", "sse /", "sse /mcp", "sse /sse", "stdio "])
 @pytest.mark.parametrize("sdk", SDKS)
 def test_a_client_lists_and_searches_with_no_warning(process, web, sdk, way):
     transport, _, path = way.partition(" ")
