@@ -16,8 +16,9 @@ def get_page(server, **headers):
     return server.get("/", headers={"Accept": "text/html", **headers})
 
 
-def configuration(page, client):
-    return unescape(re.search(rf'(?s)id="{client}".*?<pre>(.*?)</pre>', page.text)[1])
+def snippets(page, client):
+    section = re.search(rf'(?s)id="{client}".*?</details>', page.text)[0]
+    return list(map(unescape, re.findall("(?s)<pre>(.*?)</pre>", section)))
 
 
 def test_the_link_for_lm_studio_has_the_address_in_use(serve):
@@ -35,7 +36,7 @@ def test_claude_desktop_gets_what_config_prints_with_the_env_file_in_use(web, tm
     saved = tmp_path / "mine.env"
     saved.touch()
     with launched(web, "--env-file", str(saved)) as server:
-        shown = configuration(get_page(server), "claude-desktop")
+        [shown] = snippets(get_page(server), "claude-desktop")
     assert "mine.env" in shown
     assert f"{shown}\n" == run(web, "config", "claude-desktop", "--env-file", str(saved)).stdout
 
@@ -51,4 +52,19 @@ def test_claude_desktop_gets_what_config_prints_with_the_env_file_in_use(web, tm
 def test_a_visitor_who_may_be_someone_else_sees_no_path(serve, settings, headers):
     page = get_page(serve(**settings), **headers)
     assert json.dumps(sys.executable)[1:-1] not in page.text
-    assert ".venv/bin/websearch-mcp config claude-desktop" in configuration(page, "claude-desktop")
+    commands = [".venv/bin/websearch-mcp", "uv run --extra rerank websearch-mcp"]
+    assert snippets(page, "claude-desktop") == [f"{command} config claude-desktop" for command in commands]
+
+
+@pytest.mark.parametrize(
+    ("headers", "allowed"),
+    [
+        ({"Host": "nas.lan"}, ["nas.lan:80"]),
+        ({"Host": "nas.lan", "X-Forwarded-Proto": "https"}, ["nas.lan:443"]),
+        ({"Host": "[fd00::7]:81"}, ["[fd00::7]:81"]),
+        ({"Host": "8.8.8.8:81"}, None),
+    ],
+)
+def test_librechat_s_allowed_address_has_a_port_and_is_never_a_public_ip(serve, headers, allowed):
+    _, yaml = snippets(get_page(serve(MCP_ALLOWED_HOSTS="*"), **headers), "librechat")
+    assert json.loads(yaml.partition("allowedAddresses: ")[2] or "null") == allowed

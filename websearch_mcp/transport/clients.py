@@ -1,9 +1,11 @@
 """How each app is told about this server."""
 
 import base64
+import ipaddress
 import json
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -46,6 +48,14 @@ class Server:
 
 
 @dataclass(frozen=True)
+class Snippet:
+    """Text to copy, and where it goes."""
+
+    where: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Client:
     title: str
     where: str
@@ -53,6 +63,8 @@ class Client:
     use: Literal["tools", "search"] = "tools"  # Tools are written as JSON, and a search engine as variables.
     transports: tuple[Literal["http", "stdio"], ...] = ("http",)
     sends_token: bool = True
+    where_for_stdio: str = ""  # If it differs.
+    second_file: Callable[[Server], Snippet] | None = None
 
     def warning(self, server: Server) -> str:
         return NO_TOKEN if server.needs_token and not self.sends_token else ""
@@ -65,6 +77,17 @@ class Client:
 
 def mcp_json(server: Server) -> dict[str, Any]:
     return {"mcpServers": {SERVER_NAME: server.entry}}
+
+
+def llama_cpp(server: Server) -> dict[str, Any]:
+    return mcp_json(server) if server.command else {"url": f"{server.url}/mcp", **server.headers}
+
+
+def lmstudio_bionic(server: Server) -> dict[str, Any]:
+    if server.command:
+        return {"name": SERVER_NAME, **server.entry}
+    authentication = "Bearer Token" if server.needs_token else "None"
+    return {"name": SERVER_NAME, "url": server.url, "authentication": authentication, **server.key("token")}
 
 
 def opencode(server: Server) -> dict[str, Any]:
@@ -94,12 +117,53 @@ def open_webui_searxng(server: Server) -> dict[str, str]:
     return {"ENABLE_WEB_SEARCH": "true", "WEB_SEARCH_ENGINE": "searxng", "SEARXNG_QUERY_URL": f"{server.url}/search"}
 
 
+def librechat_yaml(server: Server) -> Snippet:
+    """LibreChat refuses a search server at a private address unless it is listed, as host:port."""
+    url = urlsplit(server.url)
+    host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
+    hosts = [f"[{host}]" if ":" in host else host, *["host.docker.internal"] * is_loopback(host)]
+    lines = ["webSearch:", "  searchProvider: searxng"]
+    if not is_public_ip(host):  # It rejects such an entry.
+        lines.append(f"  allowedAddresses: {json.dumps([f'{each}:{port}' for each in hosts])}")
+    where = "In librechat.yaml, where allowedAddresses must hold the URL's host and port. It also needs a scraper."
+    return Snippet(where, "\n".join(lines))
+
+
+def is_public_ip(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_global
+    return False
+
+
 CLIENTS = {
     "lmstudio": Client(
         "LM Studio",
         "Program > Install > Edit mcp.json, which is ~/.lmstudio/mcp.json.",
         mcp_json,
         transports=("http", "stdio"),
+    ),
+    "lmstudio-bionic": Client(
+        "LM Studio Bionic",
+        "Connect Apps > Add New: choose Streamable HTTP, enter these values, save, and switch it on.",
+        lmstudio_bionic,
+        transports=("http", "stdio"),
+        where_for_stdio="Connect Apps > Add New: choose STDIO, enter these values, save, and switch it on.",
+    ),
+    "llama-cpp": Client(
+        "llama.cpp",
+        "In its web UI, MCP Servers > Add New Server: enter these values. If the UI's address is not 127.0.0.1 or "
+        "localhost, add it to MCP_ALLOWED_ORIGINS.",
+        llama_cpp,
+        transports=("http", "stdio"),
+        where_for_stdio="Save this as mcp.json, and run llama-server --mcp-servers-config mcp.json. "
+        "An older build lacks that option: leave out --stdio.",
+    ),
+    "jan": Client(
+        "Jan",
+        "Settings > MCP Servers > Add MCP Server: choose HTTP, enter these values, and switch it on.",
+        lambda server: {"name": SERVER_NAME, **server.entry},
+        transports=("http", "stdio"),
+        where_for_stdio="Settings > MCP Servers > Add MCP Server: choose STDIO, enter these values, and switch it on.",
     ),
     "claude-desktop": Client(
         "Claude Desktop",
@@ -145,12 +209,13 @@ CLIENTS = {
     ),
     "librechat": Client(
         "LibreChat",
-        "In its .env, with searchProvider: searxng under webSearch in librechat.yaml. It also needs a scraper.",
+        "In its .env.",
         lambda server: {"SEARXNG_INSTANCE_URL": server.url, **server.key("SEARXNG_API_KEY")},
         use="search",
+        second_file=librechat_yaml,
     ),
     "perplexica": Client(
-        "Perplexica",
+        "Vane (Perplexica)",
         "The SearXNG URL in its settings, or its environment.",
         lambda server: {"SEARXNG_API_URL": server.url},
         use="search",
@@ -166,14 +231,17 @@ CLIENTS = {
 }
 
 
-def configuration(name: str, server: Server) -> str:
+def configuration(name: str, server: Server) -> list[Snippet]:
     client = CLIENTS[name]
     if server.command and "stdio" not in client.transports:
         raise SettingsError(f"{name} connects only over HTTP, so leave out --stdio.")
     settings = client.settings(server)
     if client.use == "search":
-        return "\n".join(f"{variable}={value}" for variable, value in settings.items())
-    return json.dumps(settings, indent=2)
+        text = "\n".join(f"{variable}={value}" for variable, value in settings.items())
+    else:
+        text = json.dumps(settings, indent=2)
+    first = Snippet((server.command and client.where_for_stdio) or client.where, text)
+    return [first, client.second_file(server)] if client.second_file else [first]
 
 
 def stdio_command(env_file: Path | None) -> list[str]:

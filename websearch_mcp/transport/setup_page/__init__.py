@@ -24,6 +24,7 @@ from websearch_mcp.transport.clients import (
     SERVER_NAME,
     TOKEN,
     Server,
+    Snippet,
     configuration,
     lmstudio_link,
     stdio_command,
@@ -36,11 +37,7 @@ RUN_CONFIG = (
     "This app starts a server of its own, so it needs the paths of an installation on its computer. "
     "In the project's folder there, run one of these, and paste what it prints into"
 )
-CONFIG_COMMANDS = """\
-# After make run
-.venv/bin/websearch-mcp config {name}
-# With uv
-uv run websearch-mcp config {name}"""
+PROGRAMS = {"After make run:": ".venv/bin/websearch-mcp", "With uv:": "uv run --extra rerank websearch-mcp"}
 
 
 @cache
@@ -71,23 +68,27 @@ def paragraph(text: str, style: str) -> str:
     return f'<p class="{style}">{escape(text)}</p>' if text else ""
 
 
+def code_block(snippet: Snippet, title: str) -> str:
+    fields = {"where": snippet.where, "text": snippet.text, "title": title}
+    return Template(read_file("snippet.html")).substitute({name: escape(text) for name, text in fields.items()})
+
+
 def client_section(name: str, server: Server, command: list[str] | None) -> str:
-    client = CLIENTS[name]
-    where = client.where
+    client, introduction = CLIENTS[name], ""
     if "http" in client.transports:
-        text = configuration(name, server)
+        snippets = configuration(name, server)
     elif command:
-        text = configuration(name, replace(server, command=command))
+        snippets = configuration(name, replace(server, command=command))
     else:
-        text = CONFIG_COMMANDS.format(name=name)
-        where = f"{RUN_CONFIG} {where}"
+        introduction = f"{RUN_CONFIG} {client.where}"
+        snippets = [Snippet(way, f"{program} config {name}") for way, program in PROGRAMS.items()]
     return Template(read_file("client.html")).substitute(
         name=name,
         use=client.use,
         title=escape(client.title),
-        where=escape(where),
         warning=paragraph(client.warning(server), "notice"),
-        text=escape(text),
+        introduction=paragraph(introduction, ""),
+        snippets="".join(code_block(snippet, client.title) for snippet in snippets),
         note=paragraph(client.reach(server), "quiet"),
     )
 
