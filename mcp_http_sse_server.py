@@ -25,6 +25,7 @@ from websearch_mcp.transport.http import accepts, json_response, read_body, whil
 from websearch_mcp.transport.legacy_sse import MESSAGES, LegacyStreams
 from websearch_mcp.transport.open_webui import OpenWebUI
 from websearch_mcp.transport.openapi import openapi_routes
+from websearch_mcp.transport.readable import readable_route
 from websearch_mcp.transport.rest import rest_routes
 from websearch_mcp.transport.searxng_api import searxng_routes
 from websearch_mcp.transport.setup_page import setup_page
@@ -107,6 +108,7 @@ def create_app(dispatcher: Dispatcher | None = None) -> Starlette:
             *(Route(path, legacy.open) for path in MCP_PATHS),
             Route(MESSAGES, legacy.post, methods=["POST"]),
             Route("/health", status),
+            readable_route(toolbox),
             *rest_routes(toolbox),
             *openapi_routes(toolbox),
             *searxng_routes(toolbox),

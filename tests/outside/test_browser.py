@@ -4,7 +4,6 @@ import base64
 import io
 import json
 import os
-import random
 import re
 import shutil
 import subprocess
@@ -83,7 +82,7 @@ def unlock(page, token):
 
 
 def configuration(page, client):
-    return page.locator(f"#{client} pre").text_content()
+    return page.locator(f"#{client} pre").first.text_content()
 
 
 def pasted(page):
@@ -96,7 +95,12 @@ def show_reply(page, text):
     """Have the page show a reply that no tool would write."""
     message = {"result": {"content": [{"text": text}]}}
     expect(page.locator("#try")).to_be_visible()
-    page.route(page.url, lambda route: route.fulfill(body=f"data: {json.dumps(message)}\n\n"), times=1)
+
+    def answer(route):
+        is_call = "tools/call" in route.request.post_data
+        route.fulfill(body=f"data: {json.dumps(message)}\n\n") if is_call else route.continue_()
+
+    page.route(page.url, answer)
     enter(page, "[name=query]", "x")
     expect_state(page, "done")
 
@@ -170,7 +174,7 @@ def test_an_entered_token_gives_a_link_and_configurations_that_connect(serve, pa
     assert page.evaluate("[localStorage.length, sessionStorage.length, document.cookie]") == [0, 0, ""]
 
     warned = page.locator(".client", has_text="cannot send a token").locator("summary")
-    expect(warned).to_have_text(["Home Assistant", "Open WebUI, as SearXNG", "Perplexica", "AnythingLLM"])
+    expect(warned).to_have_text(["Home Assistant", "Open WebUI, as SearXNG", "Vane (Perplexica)", "AnythingLLM"])
     page.click("#home-assistant summary")
     page.screenshot(path=ROOT / "build" / "setup-token.png", full_page=True)
 
@@ -300,47 +304,33 @@ def test_web_text_stays_text_and_the_raw_view_is_what_a_model_gets(server, web, 
     assert page.inner_text("#raw") == text
     expect(page.locator("#readable")).to_be_hidden()
     expect(page.locator("#size")).to_contain_text(f"{len(text)} characters")
-    assert (page.title(), complaints, asked) == ("websearch-mcp", [], {f"{server.url}/", f"{server.url}/health"})
+    assert (page.title(), complaints) == ("websearch-mcp", [])
+    assert asked == {server.url + path for path in ("/", "/health", "/readable")}
 
 
 READABLE = {
     "## 2. [A \\[b\\]](https://a.test/x_(y)) (2026-01-02; snippet only: refused (HTTP 403))": (
         "<h4><span>2</span><a>A [b]</a><small>a.test · 2026-01-02; snippet only: refused (HTTP 403)</small></h4>"
     ),
-    "### Use `a|b`\none\ntwo\n\n[…] three": "<h5>Use <code>a|b</code></h5><p>one\ntwo</p><p><span>[…]</span> three</p>",
-    "- a\n  - b\n    c\n- d\n\n7. e": (
-        '<ul><li><p>a</p><ul><li><p>b\nc</p></li></ul></li><li><p>d</p></li></ul><ol><li value="7"><p>e</p></li></ol>'
-    ),
-    "| a | b |\n| --- | --- |\n| c \\| d |  |": (
-        "<div><table><tr><th>a</th><th>b</th></tr><tr><td>c | d</td><td></td></tr></table></div>"
-    ),
-    "````py\n```\n# [a](https://a.test) \\*\n````\n> b": (
-        "<pre>```\n# [a](https://a.test) \\*</pre><blockquote><p>b</p></blockquote>"
-    ),
-    "\\# a C:\\dir 2**3**4 [b]\\(https://a.test)": "<p># a C:\\dir 2**3**4 [b](https://a.test)</p>",
-    "See https://a.test/b. ![c](https://a.test/c.png)": "<p>See <a>https://a.test/b</a>. !<a>c</a></p>",
-    "[a](javascript:alert(1)) [b](//a.test)": "<p>[a](javascript:alert(1)) [b](//a.test)</p>",
-    "## 1. [a](javascript:b)": "<h5>1. [a](javascript:b)</h5>",
+    "## 1. [a](javascript:b)": "<h4>1. [a](javascript:b)</h4>",
+    "### In `C:\\Users\\me\\*.txt`, \\&lt;": "<h5>In <code>C:\\Users\\me\\*.txt</code>, &amp;lt;</h5>",
+    "![c](https://a.test/c.png) <b>": "<p>!<a>c</a> &lt;b&gt;</p>",
 }
 
 
-def test_the_readable_view_draws_each_form_of_markdown(server, page):
+def test_the_readable_view_marks_sources_and_keeps_text_as_text(server, page):
     page.goto(server.url)
     for markdown, html in READABLE.items():
         show_reply(page, markdown)
-        assert re.sub(r' (?!value)\w+="[^"]*"', "", page.inner_html("#readable")) == html
+        assert re.sub(r' \w+="[^"]*"', "", page.inner_html("#readable")).strip() == html
+    expect(page.locator("#readable a")).to_have_attribute("target", "_blank")
 
 
-def test_the_readable_view_loses_no_word_and_makes_only_web_links(server, page):
-    pieces = ["\n", "\n", "\n\n", " ", "  ", "> ", "- ", "1. ", "## ", "## 1. ", "| ", " |", "`", "\\", "[", "]", "("]
-    pieces += [")", "[…]", "\n```\n", "](javascript:x)", "[x](https://a.test/) ", "<b>", "word", "word", "\r", "\u2028"]
-    chance = random.Random(1)
-    texts = ["".join(chance.choices(pieces, k=400)) for _ in range(20)]
+def test_a_reply_that_is_too_long_to_format_is_still_shown(server, page):
     page.goto(server.url)
-    for text in [*texts, "> " * 20_000 + "word"]:
-        show_reply(page, text)
-        assert page.text_content("#readable").count("word") == text.count("word")
-        expect(page.locator("#readable :is(b, a:not([href='https://a.test/']))")).to_have_count(0)
+    show_reply(page, text := "word " * 50_000)
+    expect(page.locator("#readable p")).to_contain_text("at most 200,000 characters")
+    assert page.text_content("#readable pre") == text
 
 
 @pytest.mark.parametrize("size", [WIDE, NARROW], ids=["wide", "narrow"])

@@ -30,7 +30,7 @@ from websearch_mcp.transport.clients import (
     stdio_command,
 )
 
-SCRIPTS = ("dom.js", "markdown.js", "server.js", "status.js", "connect.js", "form.js", "reply.js", "main.js")
+SCRIPTS = ("dom.js", "server.js", "status.js", "connect.js", "form.js", "reply.js", "main.js")
 POLICY = "default-src 'none'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
 FORWARDING_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
 RUN_CONFIG = (

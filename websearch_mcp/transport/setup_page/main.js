@@ -46,7 +46,11 @@ async function runTool(event) {
   try {
     const { content, isError } = await rpc("tools/call", params, { token, signal, onProgress: showProgress });
     if (isError) throw new Error(content[0].text);
-    showReply(content[0].text, (performance.now() - started) / 1000);
+    const [{ text }] = content;
+    const seconds = (performance.now() - started) / 1000;
+    await fetchHtml(text, { token, signal }).then(showReadable, (error) => showUnformatted(text, error.message));
+    signal.throwIfAborted();
+    showReply(text, seconds);
   } catch (error) {
     if (signal.aborted) return; // A newer call has taken its place.
     const tokenChanged = error instanceof WrongToken;

@@ -25,10 +25,32 @@ function showProgress({ progress, total, message }) {
   byId("steps").append(make("li", {}, message));
 }
 
+/** Style the heading of one of research's sources, and show its host, since a page chooses its own title. */
+function showAsSource(heading) {
+  const [before, link, ...after] = heading.childNodes;
+  if (!/^\d+\. $/.test(before?.textContent) || !link?.host) return;
+  const about = after.map((node) => node.textContent).join("");
+  const facts = [link.host, about.replace(/^ \((.*)\)$/, "$1")].filter(Boolean).join(" · ");
+  heading.replaceChildren(make("span", {}, parseInt(before.textContent)), link, make("small", {}, facts));
+  heading.className = "source";
+}
+
+/** Show the HTML that the server made of a reply. It has escaped the web's text. */
+function showReadable(html) {
+  byId("readable").innerHTML = html;
+  for (const link of byId("readable").querySelectorAll("a")) {
+    Object.assign(link, { title: link.host, target: "_blank", rel: "noreferrer" });
+  }
+  byId("readable").querySelectorAll("h4").forEach(showAsSource);
+}
+
+function showUnformatted(text, reason) {
+  byId("readable").replaceChildren(make("p", {}, `Shown as it is. ${reason}`), make("pre", {}, text));
+}
+
 function showReply(text, seconds) {
   const length = [...text].length;
   const tokens = Math.ceil(length / CHARACTERS_PER_TOKEN);
-  byId("readable").replaceChildren(...renderMarkdown(text));
   byId("raw").textContent = text;
   showState("done", `${counted(length, "character")}, roughly ${counted(tokens, "token")}, in ${seconds.toFixed(1)} s`);
 }

@@ -52,11 +52,19 @@ async function* readEvents(response) {
   }
 }
 
-async function rpc(method, params, { token, signal, onProgress }) {
-  const headers = { "Content-Type": "application/json", Accept: "text/event-stream" };
+function post(path, data, { token, signal }) {
+  const headers = { "Content-Type": "application/json" };
   if (token) headers.Authorization = `Bearer ${token}`;
-  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method, params });
-  const response = await send("", { method: "POST", headers, body, signal }, CALL_SECONDS);
+  return send(path, { method: "POST", headers, body: JSON.stringify(data), signal }, CALL_SECONDS);
+}
+
+async function fetchHtml(markdown, options) {
+  const response = await post("readable", { markdown }, options);
+  return (await connected(response.json())).html;
+}
+
+async function rpc(method, params, { onProgress, ...options }) {
+  const response = await post("", { jsonrpc: "2.0", id: 1, method, params }, options);
   for await (const message of readEvents(response)) {
     if (message.error) throw new Error(message.error.message);
     if (message.result) return message.result;
