@@ -103,7 +103,10 @@ def find_span(lines: list[Line], x: float, rules: list[Rule]) -> tuple[int, int]
 def find_gutters(lines: list[Line], rules: list[Rule]) -> Iterator[tuple[int, int, int]]:
     """Yield the first line, the end and the x of each gutter. One lies just left of where many runs start."""
     edges = Counter(round(run.left) - 2 for line in lines for run in line)
-    for x, _ in edges.most_common(10):
+    margin = min(edges, default=0)
+    for x, count in edges.most_common(10):
+        if count < 2 or x == margin:
+            continue
         crossing = [number for number, line in enumerate(lines) if any(run.left < x < run.right for run in line)]
         for above, below in pairwise([-1, *crossing, len(lines)]):
             clear = lines[above + 1 : below]

@@ -3,6 +3,7 @@
 import ctypes
 from bisect import bisect_left
 from collections.abc import Iterator
+from heapq import nlargest
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ Colour = tuple[int, ...]  # Red, green and blue.
 Rectangle = tuple[float, float, float, float]  # As pdfium has it: left, bottom, right and top, with y upwards.
 
 THICKEST_RULE = 2.5  # Points.
+MAX_RULES = 300  # That any one text is compared with.
 MAX_SEGMENTS = 2000  # A longer path is a picture.
 
 
@@ -46,7 +48,9 @@ def numbers(getter: Any, kind: Any, count: int, *arguments: Any) -> tuple[Any, .
 
 
 def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
-    return rules[bisect_left(rules, (low,)) : bisect_left(rules, (high,))]
+    """List the first of the sorted rules that lie between two positions."""
+    first = bisect_left(rules, (low,))
+    return rules[first : min(bisect_left(rules, (high,)), first + MAX_RULES)]
 
 
 def merged(rules: list[Rule]) -> list[Rule]:
@@ -95,7 +99,8 @@ class Drawing:
                 self.fills.append(Fill(box, order, colour, kind == pdfium.FPDF_PAGEOBJ_IMAGE))
             elif is_stroked:
                 self._add_path(drawn, matrix)
-        self.rules = Rules(*map(merged, self.rules))
+        walls = nlargest(MAX_RULES, merged(self.rules.vertical), key=lambda rule: rule.end - rule.start)
+        self.rules = Rules(merged(self.rules.horizontal), sorted(walls))
 
     def _add_rule(self, left: float, top: float, right: float, bottom: float) -> bool:
         if bottom - top <= THICKEST_RULE < right - left:

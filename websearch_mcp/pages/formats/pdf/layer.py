@@ -51,11 +51,14 @@ class Layer:
         self._rules = sorted([*self.drawing.rules.horizontal, *self._marked])
         self._crossed: defaultdict[Rule, list[Run]] = defaultdict(list)
 
-    def around(self, drawn: bytes, baseline: float, size: float) -> tuple[list[Rule], list[Fill], list[Fill]]:
+    def around(self, drawn: Any, baseline: float, size: float) -> tuple[list[Rule], list[Fill], list[Fill]]:
         """Return the rules through a text object's line, and the fills that are drawn there before and after it."""
-        order, middle = self.drawing.text_order.get(drawn, 0), baseline - size * 0.3
-        rules = between(self._rules, middle - size * 0.22, middle + size * 0.18)[:100]
+        middle = baseline - size * 0.3
+        rules = between(self._rules, middle - size * 0.22, middle + size * 0.18)
         fills = [fill for fill in self.drawing.fills[:MAX_FILLS] if fill.box[1] < middle < fill.box[3]]
+        if not fills:
+            return rules, fills, fills
+        order = self.drawing.text_order.get(bytes(drawn), 0)
         return rules, [fill for fill in fills if fill.order < order], [fill for fill in fills if fill.order > order]
 
     @cached_property
@@ -73,6 +76,8 @@ class Layer:
         return max(shades, default=0) - min(shades, default=0) < 12
 
     def is_hidden(self, word: Run, style: Style) -> bool:
+        if style.colour == (0, 0, 0) and not (style.under or style.over):
+            return False
         middle = (word.left + word.right) / 2
         under, over = ([f for f in fills if f.box[0] < middle < f.box[2]] for fills in (style.under, style.over))
         if style.colour is None:  # The text of a scan is not painted, and lies on its image.

@@ -24,6 +24,8 @@ LEADER = re.compile(r"(?: ?\.){5,}")  # The dots that lead to a page number in a
 
 def join_lines(lines: list[Run]) -> str:
     """Join lines, and the words that are broken across them."""
+    if len(lines) == 1 and not lines[0].text.endswith(SOFT_HYPHEN):
+        return lines[0].text
     parts = []
     for line, after in zip(lines, [*(line.text for line in lines[1:]), ""], strict=False):
         if line.text.endswith(SOFT_HYPHEN):
@@ -118,7 +120,7 @@ def field_runs(page: PdfPage, layer: Layer, runs: list[Run]) -> list[Run]:
     found, baselines = [], sorted(Rule(run.baseline, run.left, run.right) for run in runs)
     size = runs[len(runs) // 2].size if runs else 10
     for name, value, (left, top, right, bottom) in fields(page, layer.turn):
-        beside = between(baselines, top + 2, bottom + 2)[:50]
+        beside = between(baselines, top + 2, bottom + 2)
         text = value if beside or between(baselines, top - size * 1.5, top + 2) else f"{name}: {value}"
         nearest = min(beside, key=lambda label: max(label.start - right, left - label.end), default=None)
         found.append(Run(text, left, right, nearest.at if nearest else top + size, size, is_field=True))

@@ -134,7 +134,8 @@ def table_end(bands: list[list[Line]], start: int, rules: list[Rule]) -> int:
         is_new = (
             ruled and ruled[-1].at - ruled[0].at > first.size * 0.6
         )  # One rule closes a table, and one opens the next.
-        if is_new or not (fits or is_label) or first.size > columns[0].size * 1.15:
+        is_footnote = len(cells) == 1 and gap > 0.4 and first.size < above.size * 0.9
+        if is_new or is_footnote or not (fits or is_label) or first.size > columns[0].size * 1.15:
             break
         columns, widest_gap = (
             max(cells, columns, key=len) if len(cells) > len(columns) else columns,
@@ -262,7 +263,8 @@ def as_table(rows: list[Row]) -> Table:
 
 
 def read_region(lines: list[Line], rules: Rules) -> list[Run | Table]:
-    columns = find_columns(lines)
+    if len(columns := find_columns(lines)) > MAX_COLUMNS:
+        return list(map(as_line, lines))
     if len(rows := find_rows(lines, columns, rules)) == 1:
         return list({id(run): run for _, cell in sorted(rows[0].items()) for run in cell}.values())
     fill_merged_cells(rows, columns, rules)

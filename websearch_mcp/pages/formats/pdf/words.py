@@ -5,7 +5,9 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
+from typing import Any
 
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfPage
@@ -27,6 +29,14 @@ ACCENTS = dict(
 ACCENT = re.compile(f"[{''.join(ACCENTS)}]")
 MONOSPACE = re.compile(rb"mono(?!type)|courier|consol|cmtt|sftt|typewriter", re.IGNORECASE)
 BOLD = re.compile(rb"bold|-medi|cmbx|sfbx", re.IGNORECASE)
+OUTLINED = (pdfium.FPDF_TEXTRENDERMODE_STROKE, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE)
+
+
+@lru_cache(256)
+def describe(font: bytes, scale: float, a: float, b: float, c: float, d: float) -> tuple[int, float, tuple[bool, bool]]:
+    """Return the angle, the size and the traits of text, from its font and its matrix."""
+    angle = round(math.degrees(math.atan2(b * scale, a * scale)) / 15) * 15 % 360
+    return angle, abs(scale) * math.hypot(c, d), (bool(MONOSPACE.search(font)), bool(BOLD.search(font)))
 
 
 def is_reversed(ligature: str) -> bool:
@@ -43,6 +53,7 @@ class PageText:
             codes = (pdfium.FPDFText_GetUnicode(self._handle, index) for index in range(count))
             self.text = "".join(SOFT_HYPHEN if code == 2 else chr(min(code, 0x10FFFF)) for code in codes)
         self._box, self._matrix, self._font = pdfium.FS_RECTF(), pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
+        self._colour = [ctypes.c_uint() for _ in range(4)]
         self._styles: dict[bytes, Style] = {}
         self._layers: dict[int, Layer] = {}
         self._attach_accents()
@@ -54,32 +65,26 @@ class PageText:
 
     def _style(self, index: int) -> Style:
         drawn = pdfium.FPDFText_GetTextObject(self._handle, index)
-        if style := self._styles.get(key := bytes(drawn)):
-            return style
-        handle, matrix = self._handle, self._matrix
+        return self._styles.get(key := bytes(drawn)) or self._styles.setdefault(key, self._read_style(index, drawn))
+
+    def _read_style(self, index: int, drawn: Any) -> Style:
+        handle, matrix, (red, green, blue, alpha) = self._handle, self._matrix, self._colour
         pdfium.FPDFText_GetMatrix(handle, index, matrix)
         pdfium.FPDFText_GetFontInfo(handle, index, self._font, len(self._font), None)
         scale = pdfium.FPDFText_GetFontSize(handle, index)
-        angle = round(math.degrees(math.atan2(matrix.b * scale, matrix.a * scale)) / 15) * 15 % 360
-        size = abs(scale) * math.hypot(matrix.c, matrix.d)
+        angle, size, font = describe(self._font.value, scale, matrix.a, matrix.b, matrix.c, matrix.d)
         if size < 2 or not self._font.value:  # A Type 3 font has a scale of its own.
-            left, top, right, bottom = upright(angle).on_rect(*self._textpage.get_charbox(index, loose=True))
+            left, top, right, bottom = self._textpage.get_charbox(index, loose=True)
             size = max(bottom - top, right - left, 0.1)
-        x, y = numbers(pdfium.FPDFText_GetCharOrigin, ctypes.c_double, 2, handle, index)
         if self.text[index] >= "\u3000" and any(self._is_stacked(index, step, size) for step in (1, -1)):
             angle = 270  # Chinese and Japanese may be written downwards, with upright letters.
-        baseline = upright(angle).on_point(x, y)[1]
         mode = pdfium.FPDFTextObj_GetTextRenderMode(drawn)
-        is_outlined = mode in (pdfium.FPDF_TEXTRENDERMODE_STROKE, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE)
-        paint = pdfium.FPDFText_GetStrokeColor if is_outlined else pdfium.FPDFText_GetFillColor
-        colour = numbers(paint, ctypes.c_uint, 4, handle, index)
-        is_painted = colour[3] and mode != pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
-        font = bool(MONOSPACE.search(self._font.value)), bool(BOLD.search(self._font.value))
-        layer = self._layer(angle)
-        style = Style(
-            layer, baseline, size, font, colour[:3] if is_painted else None, *layer.around(key, baseline, size)
-        )
-        return self._styles.setdefault(key, style)
+        paint = pdfium.FPDFText_GetStrokeColor if mode in OUTLINED else pdfium.FPDFText_GetFillColor
+        paint(handle, index, red, green, blue, alpha)
+        is_painted = alpha.value and mode != pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
+        layer, colour = self._layer(angle), (red.value, green.value, blue.value) if is_painted else None
+        baseline = layer.turn.b * matrix.e + layer.turn.d * matrix.f
+        return Style(layer, baseline, size, font, colour, *layer.around(drawn, baseline, size))
 
     def _is_stacked(self, index: int, step: int, size: float) -> bool:
         getter = pdfium.FPDFText_GetCharOrigin
