@@ -144,3 +144,24 @@ def test_the_wide_spaces_of_justified_text_make_no_table(read):
 def test_a_watermark_stays_out_of_the_sentences(read):
     drawn = [text(40, 100, "The toll is 5 euros."), "BT /F 9 Tf 0.7 0.7 -0.7 0.7 75 700 Tm (Draft) Tj ET"]
     assert read(Reply(pdf(drawn))) == "The toll is 5 euros.\n\nDraft"
+
+
+def test_a_drop_cap_starts_its_first_line(read):
+    lines = [
+        "he tide comes in twice a day and it covers",
+        "the flats in well under an hour, so that all",
+        "must start early.",
+    ]
+    drawn = [text(40, 22, "T", 36), *(text(62.5, 11 * n, line) for n, line in enumerate(lines))]
+    assert read(Reply(pdf(drawn))) == f"T{' '.join(lines)}"
+
+
+def test_rows_in_groups_stay_rows(read):
+    rows = [
+        ["Post", "Holder"],
+        ["Harbour master", "Berg"],
+        ["Chief pilot", "Lund"],
+        ["Town clerk", "Holm"],
+        ["Head cook", "Dahl"],
+    ]
+    assert read(Reply(pdf(cells(rows[:3], pitch=11) + cells(rows[3:], top=60, pitch=11)))) == table(*rows)

@@ -106,4 +106,18 @@ def test_a_number_that_is_covered_and_written_over_is_the_new_one(read):
     ids=["over a scan", "under a scan", "white on black", "outlined", "beside a clipped fill"],
 )
 def test_text_that_only_seems_hidden_is_kept(read, drawn):
-    assert read(Reply(pdf(drawn))) == "Pay 400, 550 now"
+    assert read(Reply(pdf([NOTICE, *drawn]))) == "Open daily.\n\nPay 400, 550 now"
+
+
+def test_white_text_on_a_gradient_is_kept(read):
+    fade = "<< /FunctionType 2 /Domain [0 1] /C0 [0] /C1 [0.4] /N 1 >>"
+    shading = f"<< /ShadingType 2 /ColorSpace /DeviceGray /Coords [0 0 600 0] /Function {fade} >>"
+    drawn = ["q /Pattern cs /P scn 0 600 600 200 re f Q", drawn_with("1 g", PRICE)]
+    body = pdf(drawn, resources=f"/Pattern << /P << /PatternType 2 /Shading {shading} >> >>")
+    assert read(Reply(body)) == "Pay 400, 550 now"
+
+
+def test_japanese_that_is_written_downwards_is_read_from_the_right(read):
+    columns = [(112, "efe"), (100, "ffe")]
+    drawn = [text(x, 9 * n, letter, font="A") for x, letters in columns for n, letter in enumerate(letters)]
+    assert read(Reply(pdf(drawn))).split() == ["日本日", "本本日"]

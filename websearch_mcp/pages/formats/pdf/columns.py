@@ -6,21 +6,11 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from websearch_mcp.pages.formats.pdf.drawing import Rule, between
+from websearch_mcp.pages.formats.pdf.lines import Line, find_lines
 from websearch_mcp.pages.formats.pdf.run import Run
-
-Line = list[Run]  # The runs that are level with each other, from left to right.
 
 MAX_DEPTH = 8
 NARROWEST_COLUMN = 11  # In font sizes.
-
-
-def find_lines(runs: list[Run]) -> list[Line]:
-    lines: list[Line] = []
-    for run in sorted(runs, key=attrgetter("baseline")):
-        if not lines or run.baseline - lines[-1][0].baseline > min(run.size, lines[-1][0].size) * 0.4:
-            lines.append([])
-        lines[-1].append(run)
-    return [sorted(line, key=attrgetter("left")) for line in lines]
 
 
 def strips(runs: list[Run]) -> list[list[Run]]:
@@ -104,7 +94,7 @@ def find_gutters(lines: list[Line], rules: list[Rule]) -> Iterator[tuple[int, in
     """Yield the first line, the end and the x of each gutter. One lies just left of where many runs start."""
     edges = Counter(round(run.left) - 2 for line in lines for run in line)
     margin = min(edges, default=0)
-    for x, count in edges.most_common(10):
+    for x, count in edges.most_common(20):
         if count < 2 or x == margin:
             continue
         crossing = [number for number, line in enumerate(lines) if any(run.left < x < run.right for run in line)]

@@ -9,8 +9,9 @@ import pypdfium2
 
 from websearch_mcp.document.blocks import Block, Paragraph, Section, Table
 from websearch_mcp.errors import Unreadable
-from websearch_mcp.pages.formats.pdf.columns import find_flows, find_lines
+from websearch_mcp.pages.formats.pdf.columns import find_flows
 from websearch_mcp.pages.formats.pdf.drawing import Rules
+from websearch_mcp.pages.formats.pdf.lines import find_lines
 from websearch_mcp.pages.formats.pdf.run import Run
 from websearch_mcp.pages.formats.pdf.runs import join_lines, read_runs
 from websearch_mcp.pages.formats.pdf.tables import find_tables

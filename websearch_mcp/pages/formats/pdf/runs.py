@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 from pypdfium2 import PdfPage
@@ -44,13 +44,14 @@ def is_walled(before: Run, run: Run, vertical: list[Rule]) -> bool:
     return any(wall.start < run.baseline - run.size / 2 and run.baseline < wall.end for wall in walls)
 
 
-def goes_on(last: Run, word: Run, vertical: list[Rule]) -> bool:
-    """Whether a word is the next on the line of another, with no more than a space between them."""
+def goes_on(chain: list[Run], word: Run, vertical: list[Rule]) -> bool:
+    """Whether a word is the next on a line, with no more than a space before it."""
+    last = chain[-1]
     size, gap = max(last.size, word.size), word.left - last.right
     if abs(word.baseline - last.baseline) > size * (0.55 if abs(last.size - word.size) > size * 0.1 else 0.3):
         return False
-    widest = 2.5 if last.text in BULLETS else WIDEST_SPACE
-    if last.text in ("$", "€", "£", "¥") and word.text.lstrip("(-")[:1].isdigit():
+    widest = 2.5 if last.text in BULLETS and word.text not in BULLETS else WIDEST_SPACE
+    if len(chain) == 1 and last.text in "$€£¥" and word.text.lstrip("(-")[:1].isdigit():
         widest = 8  # Accounts set the sign at the left of its cell.
     if gap > size * widest or word.left < last.left - size * 0.2:
         return False
@@ -59,15 +60,23 @@ def goes_on(last: Run, word: Run, vertical: list[Rule]) -> bool:
 
 def chains(words: list[Run], vertical: list[Rule]) -> list[list[Run]]:
     """Group words from left to right. Where texts overlap, a word stays with the one that is drawn before it."""
+    for initial, word in pairwise(words):
+        is_large = initial.size > word.size * 2 and len(initial.text) == 1 and initial.text.isalpha()
+        if (
+            is_large
+            and abs(word.left - initial.right) < word.size
+            and 0 < initial.baseline - word.baseline < initial.size
+        ):
+            initial.baseline, initial.size = word.baseline, word.size  # A drop cap belongs to its first line.
     found: list[list[Run]] = []
     by_height: dict[int, list[Run]] = {}
     by_last: dict[int, list[Run]] = {}
     for number, word in sorted(enumerate(words), key=lambda pair: pair[1].left):
         chain, height = by_last.pop(number - 1, None), round(word.baseline / 2)
-        if not (chain and chain[-1] is words[number - 1] and goes_on(chain[-1], word, vertical)):
+        if not (chain and chain[-1] is words[number - 1] and goes_on(chain, word, vertical)):
             near = filter(None, (by_height.get(height + step) for step in (0, 1, -1, 2, -2, 3, -3, 4, -4)))
             free = (each for each in near if each[-1].right - word.left < word.size / 2)
-            if not (chain := next((each for each in free if goes_on(each[-1], word, vertical)), None)):
+            if not (chain := next((each for each in free if goes_on(each, word, vertical)), None)):
                 found.append(chain := [])
         chain.append(word)
         by_height[height] = by_last[number] = chain
@@ -89,7 +98,7 @@ def reading_order(words: list[Run]) -> list[Run]:
 
 def as_run(words: list[Run]) -> Run:
     """Write words as one text, with their superscripts, subscripts and strikes."""
-    placed, left, right = words, words[0].left, max(word.right for word in words)
+    placed, left, right = words, words[0].left, max(word.right for word in words) + 0.01
     if any(not word.text.isascii() and RIGHT_TO_LEFT.search(word.text) for word in words):
         words = reading_order(words)
     base = last = max(words[:3], key=attrgetter("size"))
@@ -108,9 +117,7 @@ def as_run(words: list[Run]) -> Run:
         text = LEADER.sub(" …", visible("".join(rest)))
         text = script(text, level > 0) if level else text
         texts += [space, marked(text, is_struck=True) if is_struck else text]
-    run = Run(
-        join(texts) if len(texts) > 2 else texts[1], left, right, base.baseline, base.size, words[0].order, words=placed
-    )
+    run = Run(join(texts), left, right, base.baseline, base.size, words[0].order, words=placed)
     run.is_monospace, run.is_bold = all(word.is_monospace for word in words), all(word.is_bold for word in words)
     return run
 
@@ -123,7 +130,7 @@ def field_runs(page: PdfPage, layer: Layer, runs: list[Run]) -> list[Run]:
         beside = between(baselines, top + 2, bottom + 2)
         text = value if beside or between(baselines, top - size * 1.5, top + 2) else f"{name}: {value}"
         nearest = min(beside, key=lambda label: max(label.start - right, left - label.end), default=None)
-        found.append(Run(text, left, right, nearest.at if nearest else top + size, size, is_field=True))
+        found.append(Run(text, left, right + 0.01, nearest.at if nearest else top + size, size, is_field=True))
     return found
 
 
@@ -134,11 +141,8 @@ def take_turned_labels(main: Layer, runs: list[Run], other: Layer, labels: list[
     least, most = min((run.left for run in runs), default=0), max((run.right for run in runs), default=0)
     for label in labels:
         if len(label.text) < 40 and least < label.baseline < most + label.size * 2:
-            runs.append(
-                replace(
-                    label, left=label.baseline - label.size * 0.8, right=label.baseline, baseline=-label.left, words=()
-                )
-            )
+            left, right = label.baseline - label.size * 0.8, label.baseline
+            runs.append(Run(label.text, left, right, -label.left, label.size, label.order, is_bold=label.is_bold))
             label.text = ""
     labels[:] = [label for label in labels if label.text]
 
@@ -150,11 +154,8 @@ def read_runs(page: PdfPage) -> list[tuple[list[Run], Rules]]:
     for layer in layers:
         layer.mark_struck()
         words = [word for word in layer.words if not word.text.startswith("____") or word.text.strip("_")]
-        runs = [
-            run
-            for run in map(as_run, chains(words, layer.drawing.rules.vertical))
-            if run.text.strip() and layer.shows(run)
-        ]
+        runs = list(map(as_run, chains(words, layer.drawing.rules.vertical)))
+        runs = [run for run in runs if run.text.strip() and layer.shows(run)]
         if found:
             take_turned_labels(layers[0], found[0][0], layer, runs)
         else:
