@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests import documents
 from tests.web import Reply
+from websearch_mcp.document.blocks import Table
 from websearch_mcp.pages.formats import csv as csv_format
 from websearch_mcp.pages.page import Download
 
@@ -48,3 +49,49 @@ def test_any_cells_come_back_in_their_rows_and_columns(rows, separator):
     csv.writer(saved := io.StringIO(), delimiter=separator).writerows(rows)
     [table] = csv_format.read(Download(URL, "text/csv", saved.getvalue().encode())).sections[0].blocks
     assert [table.header, *table.rows] == [[" ".join(cell.split()) for cell in row] for row in rows]
+
+
+def blocks_of(text):
+    [section] = csv_format.read(Download(URL, "text/csv", text.encode())).sections
+    return [[block.header, *block.rows] if isinstance(block, Table) else block.text for block in section.blocks]
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("cells", [['"Open', "Plain", "Last"], ['"Open', '"Quoted" word', 'A 12" disc']])
+def test_a_lone_quote_swallows_no_row(separator, cells):
+    rows = [["Title", "Year"], *([cell, "1998"] for cell in cells)]
+    assert blocks_of("\n".join(map(separator.join, rows))) == [rows]
+
+
+def test_two_lone_quotes_in_a_tsv_enclose_no_rows():
+    rows = [["Title", "Year"], ['"Open', "1998"], ["Plain", "1999"], ['Disc 12"', "2000"]]
+    assert blocks_of("\n".join(map("\t".join, rows))) == [rows]
+
+
+@pytest.mark.parametrize(
+    ("text", "above", "header"),
+    [
+        ("Landings,,\nSource,Port office,\n,,\nPort,2023,2024", ["Landings", "Source Port office"], "Port,2023,2024"),
+        (",2023,2024", [], ",2023,2024"),
+        ("Port,Cod,", [], "Port,Cod"),
+        ("Port,Cod,Dues\n,kg,EUR", [], "Port,Cod kg,Dues EUR"),
+        (",Landed,\nPort,Cod,Ling", ["Landed"], "Port,Cod,Ling"),
+        ("Port,Size,Size\nPort,10,20", [], "Port,Size 10,Size 20"),
+        ("Place,Fish,Fish\nPort,Cod,Ling", [], "Place Port,Fish Cod,Fish Ling"),
+        (",Cod,Cod", [], ",Cod,Cod"),
+    ],
+)
+def test_the_header_is_found(text, above, header):
+    rows = [["Avel", "1", "2"], ["Brisk", "3", "4"]]
+    assert blocks_of("\n".join([text, *map(",".join, rows)])) == [*above, [header.split(","), *rows]]
+
+
+def test_a_group_s_name_stands_over_each_of_its_columns():
+    [table] = blocks_of(",2023,,2024,\nPort,Cod,Ling,Cod,Ling\nAvel,1,2,3,4")
+    assert table[0] == ["Port", "2023 Cod", "2023 Ling", "2024 Cod", "2024 Ling"]
+
+
+def test_a_second_table_has_its_own_header_but_an_empty_row_alone_starts_none():
+    first = [["Port", "Cod"], ["Avel", "1"], ["Brisk", "n/a"], ["Corran", "2"]]
+    text = "Port,Cod\nAvel,1\n\nBrisk,n/a\nCorran,2\n\nDues\nBoat,Crowns\nTern,9\n\nSource: port office"
+    assert blocks_of(text) == [first, "Dues", [["Boat", "Crowns"], ["Tern", "9"]], "Source: port office"]

@@ -65,22 +65,34 @@ def join_tiers(upper: list[str], lower: list[str]) -> list[str]:
     names, group = [], ""
     for over, own in zip_longest(upper, lower, fillvalue=""):
         group = over or (group if own else "")
-        names.append(group if group.endswith(own) else join(filter(None, (group, own)), " "))
+        names.append(group if f" {group}".endswith(f" {own}") else join(filter(None, (group, own)), " "))
     return names
+
+
+def continues_header(header: list[str], row: list[str], below: Grid) -> bool:
+    """Tell whether a row names the columns within the header's groups, or gives their units."""
+    groups = [name == after for name, after in pairwise(header) if name and after in (name, "")]
+    if filled(row) < 2 and row[0]:
+        return False
+    if row[0] in (header[0], ""):
+        return any(groups) or (bool(groups) and not has_figures(row)) or is_header_of(row, below)
+    return bool(groups) and is_header_of(row, below)
+
+
+def names_groups(row: list[str], header: list[str]) -> bool:
+    """Tell whether the row above a header names groups of its columns, each only in its first cell."""
+    has_repeats = len(set(filter(None, header))) < filled(header)
+    return filled(row) > 1 and (has_repeats or ("" in row and len(row) < len(header) and not has_figures(row)))
 
 
 def split_header(rows: Grid) -> tuple[Grid, list[str], Grid]:
     """Return the rows above the header, the header as one row, and the rows below it."""
     start = find_header(rows[:SAMPLED_ROWS])
     header, end = rows[start], start + 1
-    for row in rows[end : min(start + MAX_HEADER_ROWS, len(rows) - 1)]:
-        groups = [n for n, (name, after) in enumerate(pairwise(header)) if name and after in (name, "")]
-        is_merged = any(header[n] == header[n + 1] for n in groups)
-        is_tier = groups and filled(row) > 1 and (row[0] == header[0] or not row[0] or (is_merged and not header[0]))
-        if not is_tier or (has_figures(row) and not is_merged):
-            break
-        header, end = join_tiers(header, row), end + 1
-    if start and filled(rows[start - 1]) > 1 and len(set(filter(None, header))) < filled(header):
+    last = min(start + MAX_HEADER_ROWS, len(rows) - 1)
+    while end < last and continues_header(header, rows[end], rows[end + 1 : end + 4]):
+        header, end = join_tiers(header, rows[end]), end + 1
+    if start and names_groups(rows[start - 1], header):
         header, start = join_tiers(rows[start - 1], header), start - 1
     return rows[:start], header, rows[end:]
 
