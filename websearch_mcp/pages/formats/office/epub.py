@@ -1,6 +1,7 @@
 """Reads an EPUB, whose chapters are HTML."""
 
 import re
+from functools import cache
 
 from w3lib.encoding import html_to_unicode
 
@@ -23,6 +24,7 @@ def read(package: Package) -> Content:
         locked = {
             resolve("", each.get("URI", "")) for each in package.tree("META-INF/encryption.xml").iter("CipherReference")
         }
+    style_sheet = cache(lambda name: html_to_unicode(None, package.read(name))[1])
     content = Content(title=book.findtext("metadata//title") or "")
     for entry in book.iterfind("spine/itemref"):
         name = files.get(entry.get("idref"), entry.get("idref", ""))
@@ -30,6 +32,8 @@ def read(package: Package) -> Content:
             raise Refusal("is locked against copying (DRM)")
         with package.optional(f'the chapter "{name}"'):
             _, source = html_to_unicode(None, package.read(name))
+            sheets = [resolve(name, address) for address in STYLE_SHEET.findall(source)]
+            css = "\n".join(style_sheet(sheet) for sheet in sheets if sheet in package)
             # With no address for a base, links within the book are not taken for links on the web.
-            content.sections.append(Section(read_fragment("", SELF_CLOSED.sub(r"<\1\2></\1>", source))))
+            content.sections.append(Section(read_fragment("", SELF_CLOSED.sub(r"<\1\2></\1>", source), css)))
     return content
