@@ -22,11 +22,11 @@ DOC_NOTE = (
 )
 PPT_NOTE = (
     "From this old PowerPoint format, a superscript joins the number before it (10⁴ reads 104), symbols may be wrong, "
-    "hidden and struck text reads as valid, text may be out of order, and charts are missing."
+    "hidden and struck text reads as valid, text may be out of order, and charts and footers are missing."
 )
 XLSB_NOTE = (
-    "From this binary Excel format, a superscript joins the number before it (10⁴ reads 104), a minus that only "
-    "a colour shows is lost, and filtered or collapsed rows, links and text boxes are missing."
+    "From this binary Excel format, a superscript may join the number before it (10⁴ reads 104), and a minus that "
+    "only a colour shows, filtered or collapsed rows, links and text boxes may be missing."
 )
 
 
@@ -56,8 +56,8 @@ def read_compound_file(body: bytes) -> Content | None:
     return replace(convert(body), note=note) if note else None
 
 
-def listed(opening: str, names: list[str]) -> str:
-    return f"{opening}: {clip(', '.join(dict.fromkeys(names)), 300)}." if names else ""
+def listed(names: list[str]) -> str:
+    return clip(", ".join(dict.fromkeys(names)), 300)
 
 
 def read(download: Download) -> Page:
@@ -77,6 +77,8 @@ def read(download: Download) -> Page:
         raise UnsupportedFormat(who, "sent a kind of file that has no text to read")
     sections = [section for section in content.sections if section.blocks]
     if not sections:
-        raise Unreadable(who, "sent a document that is damaged" if unread else "sent a document with no text")
-    notes = [listed("Could not be read", unread), listed("Hidden in the file, and left out", content.hidden)]
+        failed = f" that could be read (not read: {listed(unread)})" if unread else ""
+        raise Unreadable(who, f"sent a document with no text{failed}")
+    missing = {"Could not be read": unread, "Hidden in the file, and left out": content.hidden}
+    notes = [f"{why}: {listed(names)}." for why, names in missing.items() if names]
     return Page(download.url, content.title, None, sections, " ".join(filter(None, [*notes, content.note.strip()])))

@@ -1,10 +1,13 @@
 """What a reader of this package returns."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from websearch_mcp.document.blocks import Block, Paragraph, Section
-from websearch_mcp.document.inline import join
+from websearch_mcp.document.inline import join, marks_of
+
+PAGE_LABEL = re.compile(r"(?i)(?:page|of|\W)*")  # What is left of "Page 1 of 9" without its numbers.
 
 
 @dataclass
@@ -20,5 +23,6 @@ def margins(texts: Iterable[tuple[str, str]]) -> list[Block]:
 
     They belong before the content, where a reader of only the first part sees one that says "Draft".
     """
-    kinds = {text: kind for kind, text in texts if text.lower().replace("page", "").replace("of", "").strip(" -–/|")}
+    lines = ((kind, text if marks_of(text) else " ".join(text.split())) for kind, text in texts)
+    kinds = {text: kind for kind, text in lines if not PAGE_LABEL.fullmatch(text)}
     return [Paragraph(join([f"{kind}: ", text])) for text, kind in kinds.items()]

@@ -103,7 +103,7 @@ def convert(body: bytes, inserts: Sequence[list[Block]] = ()) -> Content:
     try:
         return Content([Section(Converter(anydoc.to_document(body), inserts).read())])
     except anydoc.ResourceLimitError as error:
-        raise Refusal(f"is too large or too deeply nested (over its parser's limit {error.limit})") from None
+        raise Refusal(f"is too large or too complex ({str(error).partition(': ')[2]})") from None
     except anydoc.EncryptedError:
         raise Refusal(LOCKED) from None
     except anydoc.ConvertError:

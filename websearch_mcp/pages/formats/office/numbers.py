@@ -60,7 +60,7 @@ def signed(text: str) -> str:
 def literal(token: str) -> str:
     if token.startswith("["):
         return token[2:-1].partition("-")[0] if token.startswith("[$") else ""
-    return {'"': token[1:-1], "\\": token[1:], "_": " ", "*": " "}.get(token[0], token)
+    return {'"': token[1:-1], "\\": token[1:], "_": "", "*": ""}.get(token[0], token)
 
 
 def rounded(value: float, places: int, shift: int = 0) -> str:

@@ -54,9 +54,9 @@ def read_sheet(reader: Reader, first: Element, rest: Iterator[Element], sheet: S
         is_grouped = next(element.iterancestors(element.tag + "-group"), None) is not None
         is_hidden = element.get(TABLE + "visibility") == "collapse" and not is_grouped
         if element.tag == TABLE + "table-row":
-            for shape in list(element.iter(DRAW + "*")):
+            while (shape := next(element.iter(DRAW + "*"), None)) is not None:
                 sheet.drawings += reader.block(shape)
-                shape.clear()
+                next(shape.iterancestors()).remove(shape)
             cells = reader.row(element, row, sheet.merged, styles)
             repeats = int(element.get(TABLE + "number-rows-repeated", 1))
             for number in range(row, row + repeats) if cells else ():
