@@ -16,6 +16,19 @@ def archive(files):
     return packed.getvalue()
 
 
+def changed(body, parts):
+    """Return an archive with some parts replaced or added. A part that is None is left out."""
+    with zipfile.ZipFile(io.BytesIO(body)) as reader:
+        files = {name: reader.read(name) for name in reader.namelist()} | parts
+    return archive({name: content for name, content in files.items() if content is not None})
+
+
+def saved(document):
+    """Return the bytes of a document of python-docx, python-pptx or xlwt."""
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
 def relations(kind, target):
     entry = f'<Relationship Id="r1" Type="{RELATION}/{kind}" Target="{target}"/>'
     return f'<Relationships xmlns="{OFFICE}/package/2006/relationships">{entry}</Relationships>'
@@ -60,11 +73,21 @@ def powerpoint(text=TEXT):
     return office("ppt/presentation.xml", "presentationml.presentation", files)
 
 
+def open_file(kind, body, styles="", masters="", files=None):
+    """Make an OpenDocument file of a kind such as "text", from the markup of its body, styles and master pages."""
+    names = {name: name for name in ("office", "text", "table", "style", "presentation", "chart")}
+    names |= {"draw": "drawing", "svg": "svg-compatible"}
+    spaces = " ".join(f'xmlns:{prefix}="{OPEN}:{name}:1.0"' for prefix, name in names.items())
+    root = f'<office:document {spaces} xmlns:xlink="http://www.w3.org/1999/xlink">{{}}</office:document>'
+    content = f"<office:automatic-styles>{styles}</office:automatic-styles>"
+    content += f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
+    parts = {"content.xml": content, "styles.xml": masters, **(files or {})}
+    media = f"application/vnd.oasis.opendocument.{kind}"
+    return archive({"mimetype": media} | {name: root.format(markup) for name, markup in parts.items()})
+
+
 def open_document(text=TEXT):
-    spaces = f'xmlns:office="{OPEN}:office:1.0" xmlns:text="{OPEN}:text:1.0"'
-    body = f"<office:body><office:text><text:h>Tides</text:h><text:p>{text}</text:p></office:text></office:body>"
-    content = f"<office:document-content {spaces}>{body}</office:document-content>"
-    return archive({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
+    return open_file("text", f"<text:h>Tides</text:h><text:p>{text}</text:p>")
 
 
 def epub(text=TEXT):
