@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from websearch_mcp.errors import NotFound, QueueFull, RemoteError, SettingsError
@@ -86,8 +86,9 @@ def limitations(provider: Provider, query: Query) -> list[str]:
 def plan(query: Query, gates: list[Gate]) -> list[Stage]:
     """List what to try: the engines, for news then their recent web results, and last each fallback in turn."""
     end = max((number for number, gate in enumerate(gates, 1) if not gate.provider.is_fallback), default=1)
-    recent = replace(query, kind="web", timelimit=query.timelimit or "w")
-    queries = [query, recent] if query.kind == "news" else [query]
+    queries = [query]
+    if query.kind == "news":
+        queries.append(replace(query, kind="web", timelimit=query.timelimit or "w"))
     stages = [Stage(each, [gate for gate in gates[:end] if gate.provider.has_kind(each.kind)]) for each in queries]
     for gate in gates[end:]:
         stages += [Stage(each, [gate], True) for each in queries if gate.provider.has_kind(each.kind)][:1]
@@ -98,6 +99,7 @@ class Chain:
     def __init__(self, settings: Settings, api: Api, clock: Clock) -> None:
         self._settings = settings
         self._gates = {name: Gate(PROVIDERS[name](settings, api), settings, clock) for name in provider_names(settings)}
+        self._plan = lru_cache(maxsize=256)(partial(plan, gates=list(self._gates.values())))
         self._pages = Cache(settings.cache_ttl, CACHE_BYTES, ResultPage.size, clock)
         self._loads = Cache[Outcome](0, 0)  # It stores nothing, and lets identical calls share a load.
         self.providers = {name: gate.provider for name, gate in self._gates.items()}
@@ -120,7 +122,7 @@ class Chain:
         if self._settings.safesearch == "strict":  # No call can lower it.
             query = replace(query, safesearch="strict")
         deadline = time.monotonic() + seconds
-        stages = plan(query, list(self._gates.values()))
+        stages = self._plan(query)
         if not stages:
             raise NotFound(f"No provider here can search for {query.kind}. Add duckduckgo to MCP_SEARCH_PROVIDERS.")
         failures: list[RemoteError] = []

@@ -64,7 +64,7 @@ class Provider(ABC):
         """Return the first page, or the one after `after`. Return no hits only if there are none; a failure raises."""
 
     def has_kind(self, kind: SearchKind) -> bool:
-        return {"web": True, "news": self.has_news, "images": self.has_images, "videos": self.has_videos}[kind]
+        return kind == "web" or {"news": self.has_news, "images": self.has_images, "videos": self.has_videos}[kind]
 
     def cannot_apply(self, query: Query) -> str | None:
         """Name a filter for whose sake this provider must be skipped, if the query has one."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from datetime import date as Date
+from functools import lru_cache
 from html import unescape
-from operator import attrgetter
 from urllib.parse import unquote, urlsplit
 
 from websearch_mcp.domains import ANYWHERE, Sites, without_tracking
@@ -81,17 +81,16 @@ class Result:
     height: int | None = None
 
 
-SHOWN = attrgetter(*(field.name for field in fields(Result)))
-
-
 @dataclass(frozen=True)
 class Hit(Result):
     """A result, with the provider's longer `excerpt` of the page if it sent one. That is raw text, in lines."""
 
     excerpt: str = ""
 
-    def without_excerpt(self) -> Result:
-        return Result(*SHOWN(self))
+
+@lru_cache(maxsize=256)  # Copying five hits is much of the cost of a cached search.
+def without_excerpt(hit: Hit) -> Result:
+    return Result(*(getattr(hit, field.name) for field in fields(Result)))
 
 
 def web_address(url: str | None) -> str | None:

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 from websearch_mcp.document.markdown import bare_url, escape, link
 from websearch_mcp.domains import ANYWHERE
 from websearch_mcp.filters import WORLD, SearchKind, read_kind
-from websearch_mcp.search.query import Query, Result
+from websearch_mcp.search.query import Query, Result, without_excerpt
 from websearch_mcp.search.several import MAX_QUERIES, search_all
 from websearch_mcp.settings import Settings
 from websearch_mcp.text import WEB_TEXT, clip, quoted, today
@@ -98,7 +98,7 @@ async def run(arguments: Arguments, context: Context) -> Results:
 
     capped = arguments.max_results > cap and not arguments.all_results
     notes = [*answer.notes, f"This server gives at most {cap} results."] if capped else answer.notes
-    results = [hit.without_excerpt() for hit in answer.hits[:count]]
+    results = list(map(without_excerpt, answer.hits[:count]))
     return Results("; ".join(arguments.query[:MAX_QUERIES]), results, answer.provider, answer.cached, notes)
 
 
