@@ -1,21 +1,25 @@
 """python -m benchmarks.limits: each limit, just below and far above, on a server with capped memory and CPU time."""
 
 import gzip
+import io
 import json
+import math
 import struct
 import sys
+import threading
 import zlib
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain, repeat
 from subprocess import PIPE, Popen
 
 import brotli
 import psutil
+import xlsxwriter
 
-from benchmarks.stage import Report, peak_megabytes, staged, timed
+from benchmarks.stage import Report, megabytes, peak_megabytes, staged, timed
 from tests import documents, engines
 from tests.harness import PROGRAM, Client, environment, request, tool_call, wait_until
 from tests.pages.test_download import zstd
@@ -25,6 +29,7 @@ from tests.web import Held, Reply, Web, redirect
 
 MIB = 1024 * 1024
 MOST_MEMORY, MOST_CPU_SECONDS, MOST_RESIDENT_MB = 1024 * MIB, 120, 160
+MOST_WORKBOOK_MB = 400  # The server and its workers together.
 PING = json.dumps(request("ping")).encode()
 Case = tuple[str, Callable[[], str], str]  # What is tried, how, and what the answer must hold.
 
@@ -49,18 +54,69 @@ def understated(archive: bytes) -> bytes:
     return bytes(changed)
 
 
+def large_workbook() -> bytes:
+    """100,000 rows by 10: two texts, a date, and numbers with and without a format."""
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet, day = book.add_worksheet(), book.add_format({"num_format": "yyyy-mm-dd"})
+        money = book.add_format({"num_format": "#,##0.00"})
+        sheet.write_row(0, 0, ["Item", "Town", "Day", *"ABCDEFG"])
+        for n in range(1, 100_001):
+            sheet.write_row(n, 0, [f"item{n}", f"town{n % 900}"])
+            sheet.write(n, 2, 40_000 + n % 5000, day)
+            sheet.write_row(n, 3, [n / 7, n / 11, n / 13, n / 17], money)
+            sheet.write_row(n, 7, [n, n * 2, n * 3])
+    return file.getvalue()
+
+
+def workbook_cases(web: Web, server: Client) -> Iterator[Case]:
+    url = web.add("https://site.test/large.xlsx", Reply(large_workbook()))
+    yield "excel, 100,000 rows by 10", lambda: server.call("fetch_page", url=url)[0], "| item1 | town1 |"
+    yield "its last row, by a query", lambda: server.call("fetch_page", url=url, query="item100000")[0], "| 300000 |"
+
+
+def storage_cases(web: Web, server: Client) -> Iterator[Case]:
+    """Downloads of 29 MB that all stop just before their end, until one is refused or none is for 20 seconds."""
+    packed = bomb(29, start=b"%PDF-")
+
+    def hold_downloads(count: int) -> str:
+        release = threading.Event()
+
+        def body() -> Iterator[bytes]:
+            yield packed.body[:-8]
+            release.wait(60)
+            yield packed.body[-8:]
+
+        web.add("https://site.test/stored", lambda request: Reply(body(), headers=packed.headers))
+        with ThreadPoolExecutor(count) as pool:
+            calls = [pool.submit(server.call, "fetch_page", url=f"https://site.test/stored{n}") for n in range(count)]
+            wait(calls, 20, FIRST_COMPLETED)
+            release.set()
+        refused = sum("busy with other large downloads" in call.result()[0] for call in calls)
+        return f"{'some' if refused else 'none'} refused as busy"
+
+    yield "downloads of 1.3 GB in all", lambda: hold_downloads(45), "some refused"
+    yield "then 0.99 GB in all", lambda: hold_downloads(34), "none refused"
+
+
 def formats() -> Iterator[tuple[str, Reply, str]]:
     for name in ("word", "powerpoint", "open_document", "epub"):
         make = getattr(documents, name)
         yield f"{name}, 5 MB unpacked", Reply(make("Here. " + "word " * 10**6)), "Here."
-        yield f"{name} bomb of 500 MB", Reply(make(" " * 5 * 10**8)), "over 100 MB"
-    yield "a bomb that understates its size", Reply(understated(documents.word(" " * 5 * 10**8))), "sent a document"
-    yield "excel, 100,000 rows", Reply(documents.excel([("Here.", n) for n in range(10**5)])), "Here."
-    yield "excel bomb of 500 MB", Reply(documents.excel([(" " * 5 * 10**8,)])), "over 100 MB"
+        yield f"{name} bomb of 500 MB", Reply(make(" " * 5 * 10**8)), "over 30 MB of text and markup"
+    paragraph = "Here.</w:t></w:r></w:p><w:p><w:r><w:rPr><w:b/></w:rPr><w:t>" + "word " * 10
+    yield "word, 100,000 paragraphs", Reply(documents.word(paragraph * 10**5)), "Here."
+    yield "word, 2.1 million elements", Reply(documents.word("</w:t><w:t>" * 2_100_000)), "too complex"
+    yield "a bomb that understates its size", Reply(understated(documents.word(" " * 5 * 10**8))), "damaged"
+    yield "excel, 2 million cells", Reply(documents.excel(repeat("0123456789", 200_000))), "over 1,500,000 cells"
+    yield "excel bomb of 500 MB", Reply(documents.excel([(" " * 5 * 10**8,)])), "over 250 MB of cells"
+    cell = '<table:table-cell table:number-columns-repeated="16384"><text:p>a</text:p></table:table-cell>'
+    row = f'<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>'
+    repeated = documents.open_file("spreadsheet", f"<table:table>{row}</table:table>")
+    yield "a cell repeated 16 billion times", Reply(repeated), "over 1,500,000 cells"
     yield "an endless archive", Reply(chain([documents.word()], repeat(b"a" * 10**5))), "over 30 MB"
-    yield "a CSV of 9.9 MB", Reply("name,number\n" + "Here.,1234\n" * 899_000, type="text/csv"), "Here."
+    yield "a CSV of 29.9 MB", Reply("name,number\n" + "Here.,1234\n" * 2_718_000, type="text/csv"), "Here."
     yield "a CSV cell of 9 MB", Reply(f'name,text\nHere.,"{"word " * 1_800_000}"', type="text/csv"), "name"
-    yield "an endless CSV", Reply(repeat(b"Here.,1234\n" * 10**4), type="text/csv"), "over 10 MB"
+    yield "an endless CSV", Reply(repeat(b"Here.,1234\n" * 10**4), type="text/csv"), "over 30 MB"
     item = "<item><title>Here.</title><link>https://site.test/</link><description>A word.</description></item>"
     yield "a feed of 90,000 items", Reply(f"<rss><channel>{item * 90_000}</channel></rss>"), "Here."
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
@@ -166,12 +222,32 @@ def cases(web: Web, server: Client) -> Iterator[Case]:
     yield "an ordinary page after all that", lambda: fetch(Reply("<p>Here.</p>")), "Here."
 
 
-def try_cases(report: Report, server: Client, attempts: Iterator[Case]) -> None:
+@contextmanager
+def watched(pid: int) -> Iterator[list[float]]:
+    """Sample the memory of a server with its workers. A large worker exits, and its record of a peak is lost."""
+    samples, done = [0.0], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.02):
+            with suppress(psutil.NoSuchProcess):
+                samples.append(megabytes(pid))
+
+    (thread := threading.Thread(target=watch)).start()
+    try:
+        yield samples
+    finally:
+        done.set()
+        thread.join()
+
+
+def try_cases(report: Report, server: Client, attempts: Iterator[Case], most_in_all: float = math.inf) -> None:
     for name, attempt, wanted in attempts:
-        seconds, answer = timed(attempt)
-        peak = peak_megabytes(server.process.pid)
+        with watched(server.process.pid) as samples:
+            seconds, answer = timed(attempt)
+        peak, in_all = peak_megabytes(server.process.pid), max(samples)
         ending = " ".join(answer.split())[-70:]
-        report.check(f"{name:34} {seconds:5.2f} s, peak {peak:3.0f} MB  {ending}", wanted in answer)
+        figures = f"{seconds:5.2f} s, server's peak {peak:3.0f} MB, with workers {in_all:4.0f} MB"
+        report.check(f"{name:34} {figures}  {ending}", wanted in answer and in_all <= most_in_all)
         # The peak never falls, and these cases come before the large pages that are really read.
         if ("bomb of 1 GB" in name or "bombs" in name) and peak > MOST_RESIDENT_MB:
             report.check(f"the server has passed {MOST_RESIDENT_MB} MB", False)
@@ -180,6 +256,10 @@ def try_cases(report: Report, server: Client, attempts: Iterator[Case]) -> None:
 
 def main() -> int:
     report = Report()
+    with staged() as (web, server):
+        try_cases(report, server, workbook_cases(web, server), MOST_WORKBOOK_MB)
+    with staged(MCP_FETCH_TIMEOUT=60, MCP_REQUEST_TIMEOUT=90) as (web, server):
+        try_cases(report, server, storage_cases(web, server))
     with staged(MCP_CACHE_TTL=0) as (web, server):
         process = psutil.Process(server.process.pid)
         process.rlimit(psutil.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
