@@ -95,8 +95,8 @@ def test_two_cells_of_a_row_may_wrap(read):
 
 def test_a_heading_over_two_columns_is_given_to_both(read):
     rows = [["Port", "In", "Out"], ["Aldby", "1", "2"], ["Brin", "3", "4"]]
-    drawn = [*cells([["", "Ships", "", "Crew"]], (40, 185, 240, 340), 6), rule(135, 10, 270, 10), *cells(rows)]
-    expected = table(["Port", "Ships In", "Ships Out", "Crew"], [*rows[1], "7"], [*rows[2], "8"])
+    drawn = [*cells([["", "2024", "", "Crew"]], (40, 185, 240, 340), 6), rule(135, 10, 270, 10), *cells(rows)]
+    expected = table(["Port", "2024 In", "2024 Out", "Crew"], [*rows[1], "7"], [*rows[2], "8"])
     assert read(Reply(pdf([*drawn, text(340, 34, "7"), text(340, 48, "8")]))) == expected
 
 
@@ -165,3 +165,10 @@ def test_rows_in_groups_stay_rows(read):
         ["Head cook", "Dahl"],
     ]
     assert read(Reply(pdf(cells(rows[:3], pitch=11) + cells(rows[3:], top=60, pitch=11)))) == table(*rows)
+
+
+def test_rows_that_share_a_label_stay_rows(read):
+    groups = [[[port, "Day", "Yes", "No"], ["", "Night", "No", "Yes"]] for port in ("Aldby", "Brin", "Carl")]
+    drawn = [each for n, rows in enumerate(groups) for each in cells(rows, top=36 + n * 27, pitch=11)]
+    header = ["Port", "Time", "Pilot", "Tug"]
+    assert read(Reply(pdf(cells([header]) + drawn))) == table(header, *(row for rows in groups for row in rows))

@@ -58,7 +58,7 @@ def starts_row(row: Row, line: Row, columns: list[Run], division: Division) -> b
         return True
     wrapped = sum(wraps(row[column], line[column][0], columns[column]) for column in stacked)
     if division or not stacked:
-        return len(stacked) == len(row) > (2 if division == "rules" else 1) and not wrapped
+        return not wrapped and (len(stacked) > 2 or (len(stacked) == len(row) == 2 and division == "gaps"))
     if 0 in stacked:
         is_alike = row[0][0].text[0].islower() or " " not in row[0][-1].text or len(line) > 2
         return wrapped < len(line) or (len(line) >= len(row) and is_alike)
@@ -129,8 +129,8 @@ def as_table(rows: list[Row]) -> Table:
     first, *body = [[join_lines(row.get(column, [])) for column in sorted(used)] for row in rows]
     has_groups = any(a and a == b for a, b in pairwise(map(head.get, sorted(used))))
     if has_groups and len(body) > 1 and not any(map(is_data, body[0][1:])):
-        first = [join(filter(None, pair), " ") for pair in zip(first, body.pop(0), strict=True)]
-    elif has_groups:
+        return Table([join(filter(None, pair), " ") for pair in zip(first, body[0], strict=True)], body[1:])
+    if has_groups:
         first = [text if text != before else "" for before, text in pairwise(["", *first])]
     is_bold = [all(cell[0].is_bold for cell in row.values()) for row in rows[:2]]
     # Labels beside values, or the rest of a table from the page before, have no header.

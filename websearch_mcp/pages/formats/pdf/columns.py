@@ -57,7 +57,7 @@ def is_drawn_apart(lines: list[Line], x: float) -> bool:
 def is_gutter(lines: list[Line], x: float, rules: list[Rule]) -> bool:
     """Whether the gap at `x` divides columns of text, and not those of a table."""
     left, right = sides(lines, x)
-    if len(left) < 2 or len(right) < 2 or is_ruled(lines, x, rules):
+    if len(left) < 2 or sum(run.left < x + 4 for run in right) < 2 or is_ruled(lines, x, rules):
         return False
     before, after = strips(left), strips(right)
     if all(map(is_running_text, before + after)):
@@ -100,8 +100,7 @@ def find_gutters(lines: list[Line], rules: list[Rule]) -> Iterator[tuple[int, in
         crossing = [number for number, line in enumerate(lines) if any(run.left < x < run.right for run in line)]
         for above, below in pairwise([-1, *crossing, len(lines)]):
             clear = lines[above + 1 : below]
-            is_edge = sum(0 < run.left - x < 4 for line in clear for run in line) > 1
-            if is_edge and any(line[0].left < x for line in clear) and (span := find_span(clear, x, rules)):
+            if any(line[0].left < x for line in clear) and (span := find_span(clear, x, rules)):
                 yield above + 1 + span[0], above + 1 + span[1], x
 
 
