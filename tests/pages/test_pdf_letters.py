@@ -121,3 +121,7 @@ def test_japanese_that_is_written_downwards_is_read_from_the_right(read):
     columns = [(112, "efe"), (100, "ffe")]
     drawn = [text(x, 9 * n, letter, font="A") for x, letters in columns for n, letter in enumerate(letters)]
     assert read(Reply(pdf(drawn))).split() == ["日本日", "本本日"]
+
+
+def test_a_page_whose_only_text_is_unpainted_is_read_as_a_scan(read):
+    assert read(Reply(pdf([PICTURE, drawn_with("3 Tr", PRICE)]))) == "Pay 400, 550 now"
