@@ -235,21 +235,35 @@ def test_enter_brings_the_steps_and_then_the_reply_into_view(serve, web, page, s
     expect(page.locator("#readable").get_by_text("The toll is 4 euros.")).to_be_in_viewport(ratio=1)
 
 
-def test_the_query_is_kept_and_the_reply_is_labelled_with_its_tool(serve, web, page):
+def test_each_tool_keeps_its_own_fields_and_start_goes_with_its_address(server, page):
+    page.goto(server.url)
+    page.fill("[name=query]", "rust")
+    choose(page, "fetch_page")
+    page.click("#options summary")
+    expect(page.locator("[name=query]")).to_have_value("")
+    page.fill("[name=url]", "https://site.test/a")
+    page.fill("[name=start]", "5000")
+    choose(page, "research")
+    expect(page.locator("[name=query]")).to_have_value("rust")
+    choose(page, "fetch_page")
+    expect(page.locator("[name=start]")).to_have_value("5000")
+    page.fill("[name=url]", "https://site.test/b")
+    expect(page.locator("[name=start]")).to_have_value("")
+
+
+def test_the_fields_survive_the_token_and_the_reply_is_labelled_with_its_tool(serve, web, page):
     web.add(engines.DUCKDUCKGO, engines.duckduckgo())
     page.goto(serve(MCP_AUTH_TOKEN="sesame").url)
     unlock(page, "sesame")
-    page.fill("[name=query]", "rust")
     choose(page, "web_search")
-    page.get_by_role("button", name="Run").click()
+    enter(page, "[name=query]", "rust")
     expect_state(page, "done")
     choose(page, "fetch_page")
-    expect(page.locator("[name=query]")).to_be_visible()
     page.fill("[name=url]", "ftp://site.test")
     enter(page, "#token", "wrong")
     expect(page.locator("#token-status")).to_contain_text("not this server's")
     unlock(page, "sesame")
-    assert [page.input_value(f"[name={name}]") for name in ("url", "query")] == ["ftp://site.test", "rust"]
+    assert page.input_value("[name=url]") == "ftp://site.test"
     expect(page.locator("#label")).to_have_text("web_search rust")
     page.get_by_role("button", name="Run").click()
     expect(page.locator("#failure")).to_contain_text("http or https")

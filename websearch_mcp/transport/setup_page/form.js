@@ -1,19 +1,26 @@
 // The form for a tool's arguments, built from its schema.
 
 let tools = [];
-const entered = new Map(); // By argument name, so that a query survives a change of tool.
+const enteredByTool = new Map();
 
 function chosenTool() {
   const name = byId("tools").querySelector(":checked")?.value;
   return tools.find((tool) => tool.name === name);
 }
 
+/** Return what was entered for the chosen tool, by argument name. */
+function entered() {
+  const { name } = chosenTool();
+  if (!enteredByTool.has(name)) enteredByTool.set(name, new Map());
+  return enteredByTool.get(name);
+}
+
 function argumentInput(name, schema) {
   if (schema.type === "boolean") {
-    return make("input", { name, type: "checkbox", checked: entered.get(name) ?? schema.default ?? false });
+    return make("input", { name, type: "checkbox", checked: entered().get(name) ?? schema.default ?? false });
   }
   const inputMode = schema.type === "integer" ? "numeric" : "text";
-  const value = entered.get(name) ?? "";
+  const value = entered().get(name) ?? "";
   return make("input", { name, inputMode, value, placeholder: schema.default ?? "", autocomplete: "off" });
 }
 
@@ -42,8 +49,8 @@ function showFields() {
   }
   const options = [...byId("other-fields").querySelectorAll("input")];
   byId("options").hidden = !options.length;
-  // A value kept from another tool must not be sent unseen.
-  byId("options").open = !inputSchema.required || options.some((input) => entered.get(input.name));
+  // A value kept from earlier must not be sent unseen.
+  byId("options").open = !inputSchema.required || options.some((input) => entered().get(input.name));
 }
 
 function showTools(offered) {
@@ -72,11 +79,19 @@ function readArguments() {
 }
 
 byId("tools").addEventListener("change", showFields);
-byId("try").addEventListener("input", ({ target }) => entered.set(target.name, valueOf(target)));
+byId("try").addEventListener("input", ({ target }) => {
+  entered().set(target.name, valueOf(target));
+  const start = byId("try").elements.start;
+  if (target.name === "url" && start) {
+    // A position in one page means nothing in the next.
+    entered().delete("start");
+    start.value = "";
+  }
+});
 
 for (const example of byId("examples").children) {
   example.addEventListener("click", () => {
-    entered.set("query", example.textContent);
+    entered().set("query", example.textContent);
     showFields();
     byId("try").elements.query.focus();
     byId("try").requestSubmit();
