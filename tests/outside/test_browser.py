@@ -85,6 +85,11 @@ def configuration(page, client):
     return page.locator(f"#{client} pre").first.text_content()
 
 
+def linked_entry(page):
+    [config] = parse_qs(urlsplit(page.get_attribute("#install", "href")).query)["config"]
+    return json.loads(base64.b64decode(config))
+
+
 def pasted(page):
     page.fill("[name=query]", "")
     page.keyboard.press("Control+V")
@@ -164,8 +169,7 @@ def test_an_entered_token_gives_a_link_and_configurations_that_connect(serve, pa
     expect(page.locator("#token")).to_be_focused()
     unlock(page, TOKEN)
 
-    [config] = parse_qs(urlsplit(page.get_attribute("#install", "href")).query)["config"]
-    entry = json.loads(base64.b64decode(config))
+    entry = linked_entry(page)
     assert server.post(entry["url"], json=request("ping"), headers=entry["headers"]).status_code == 200
     assert json.loads(configuration(page, "lmstudio"))["mcpServers"] == {"duckduckgo-search": entry}
     assert json.loads(configuration(page, "open-webui"))["key"] == TOKEN
@@ -177,6 +181,36 @@ def test_an_entered_token_gives_a_link_and_configurations_that_connect(serve, pa
     expect(warned).to_have_text(["Home Assistant", "Open WebUI, as SearXNG", "Vane (Perplexica)", "AnythingLLM"])
     page.click("#home-assistant summary")
     page.screenshot(path=ROOT / "build" / "setup-token.png", full_page=True)
+
+
+def test_a_restart_with_a_new_token_is_noticed_and_the_link_then_holds_it(web, page):
+    port = free_port()
+    with launched(web, MCP_PORT=port) as server:
+        page.goto(server.url)
+        page.fill("[name=query]", "rust")
+    for token in ("sesame", "barley"):
+        with launched(web, MCP_PORT=port, MCP_AUTH_TOKEN=token):
+            expect(page.locator("#token-status")).to_contain_text("The server has a new token")
+            expect(page.locator("#try")).to_be_hidden()
+            assert "YOUR_MCP_AUTH_TOKEN" in configuration(page, "lmstudio")
+            unlock(page, token)
+            assert linked_entry(page)["headers"] == {"Authorization": f"Bearer {token}"}
+            assert f"Bearer {token}" in configuration(page, "jan")
+            expect(page.locator("[name=query]")).to_have_value("rust")
+
+
+def test_copy_asks_for_the_token_only_where_the_configuration_needs_it(serve, page):
+    page.goto(serve(MCP_AUTH_TOKEN="sesame").url)
+    page.click("#lmstudio summary")
+    page.click("#lmstudio button")
+    expect(page.locator("#token-status")).to_contain_text("Nothing was copied")
+    assert page.text_content("#lmstudio button") == "Copy"
+    page.click("#claude-desktop summary")
+    page.locator("#claude-desktop button").last.click()
+    expect(page.locator("#claude-desktop button")).to_have_text(["Copy", "Copied"])
+    page.screenshot(path=ROOT / "build" / "setup-locked.png", full_page=True)
+    unlock(page, "sesame")
+    assert pasted(page) == "uv run --extra rerank websearch-mcp config claude-desktop"
 
 
 def test_a_token_that_cannot_be_right_gets_a_plain_sentence(serve, page):

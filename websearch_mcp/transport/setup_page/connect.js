@@ -1,12 +1,20 @@
 // The apps' configurations. The server sends a placeholder for the token, which is filled in here.
 
 const PLACEHOLDER = document.body.dataset.placeholder;
-const INSTALL_LINK = byId("install").href;
-const configurations = [...document.querySelectorAll(".client")].map((section) => {
-  const element = section.querySelector("pre");
-  const asVariables = section.dataset.use === "search";
-  return { element, asVariables, template: element.textContent, button: section.querySelector("button") };
-});
+let templates = readTemplates(document);
+
+function readTemplates(page) {
+  const texts = [...page.querySelectorAll(".client pre")].map((element) => element.textContent);
+  return { link: page.getElementById("install").href, texts };
+}
+
+/** Replace the link and the configurations with the server's present ones, which depend on whether it has a token. */
+async function reloadConfigurations() {
+  const page = await fetchPage();
+  templates = readTemplates(page);
+  byId("install").href = templates.link;
+  byId("apps").replaceWith(page.getElementById("apps"));
+}
 
 /** Read a typed token as the server reads its own setting. */
 function readToken(typed) {
@@ -31,14 +39,11 @@ function fill(template, value) {
 }
 
 function fillInToken(token) {
-  for (const { element, asVariables, template } of configurations) {
-    element.textContent = fill(template, asVariables ? inVariable(token) : inJson(token));
-  }
-  const [start, encoded] = INSTALL_LINK.split("config=");
+  document.querySelectorAll(".client pre").forEach((element, index) => {
+    const asVariables = element.closest(".client").dataset.use === "search";
+    element.textContent = fill(templates.texts[index], asVariables ? inVariable(token) : inJson(token));
+  });
+  const [start, encoded] = templates.link.split("config=");
   const entry = fill(atob(decodeURIComponent(encoded)), inJson(token));
   byId("install").href = `${start}config=${encodeURIComponent(btoa(entry))}`;
-}
-
-for (const { element, button } of configurations) {
-  button.addEventListener("click", () => copy(element, button));
 }

@@ -53,18 +53,24 @@ function showFields() {
   byId("options").open = !inputSchema.required || options.some((input) => entered().get(input.name));
 }
 
+function showLocked(isLocked) {
+  byId("locked").hidden = !isLocked;
+  byId("try").hidden = isLocked;
+  byId("examples").hidden = isLocked || chosenTool()?.name !== "research";
+}
+
 function showTools(offered) {
   const previous = chosenTool()?.name;
   const isResearch = (tool) => tool.name === "research";
-  tools = [...offered.filter(isResearch), ...offered.filter((tool) => !isResearch(tool))];
+  const ordered = [...offered.filter(isResearch), ...offered.filter((tool) => !isResearch(tool))];
+  if (JSON.stringify(ordered) === JSON.stringify(tools)) return; // New fields would lose the focus.
+  tools = ordered;
   const chosen = tools.find((tool) => tool.name === previous) ?? tools[0];
   const choices = tools.map((tool) => {
     const radio = make("input", { type: "radio", name: "tool", value: tool.name, checked: tool === chosen });
     return make("label", {}, radio, tool.name);
   });
   byId("tools").replaceChildren(...choices);
-  byId("locked").hidden = true;
-  byId("try").hidden = false;
   showFields();
 }
 

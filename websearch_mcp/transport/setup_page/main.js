@@ -11,9 +11,14 @@ function tellAboutToken(message, accepted = false) {
   if (!accepted) byId("token").focus();
 }
 
+function lacksToken() {
+  return !token && !byId("unlock").hidden;
+}
+
 async function loadTools(candidate) {
   const { tools: offered } = await rpc("tools/list", {}, { token: candidate });
   showTools(offered);
+  showLocked(false);
 }
 
 async function unlock(event) {
@@ -29,10 +34,34 @@ async function unlock(event) {
   }
 }
 
+/** Load the tools, and ask for the token if the server has restarted with a new one. */
+async function checkAccess() {
+  const tried = token;
+  try {
+    await loadTools(tried);
+  } catch (error) {
+    if (!(error instanceof WrongToken) || token !== tried) return;
+    await reloadConfigurations();
+    token = byId("token").value = "";
+    showLocked(true);
+    tellAboutToken("The server has a new token. Enter it.");
+  }
+}
+
 function install(event) {
-  if (token || byId("unlock").hidden) return;
+  if (!lacksToken()) return;
   event.preventDefault();
   tellAboutToken("Enter the token first, or LM Studio would be refused.");
+}
+
+function copyConfiguration({ target: button }) {
+  if (!button.matches(".code button")) return;
+  const element = button.nextElementSibling;
+  if (lacksToken() && element.textContent.includes(PLACEHOLDER)) {
+    tellAboutToken("Enter the token first, so that the configuration holds it. Nothing was copied.");
+  } else {
+    copy(element, button);
+  }
 }
 
 async function runTool(event) {
@@ -53,22 +82,25 @@ async function runTool(event) {
     showReply(text, seconds);
   } catch (error) {
     if (signal.aborted) return; // A newer call has taken its place.
-    const tokenChanged = error instanceof WrongToken;
-    showFailure(tokenChanged ? "The server's token has changed. Reload this page, and enter it." : error.message);
+    showFailure(error instanceof WrongToken ? "The server has a new token. Enter it above." : error.message);
   }
-  await refreshStatus();
+  await refresh();
 }
 
-/** Refresh the status while the page is in view, and load the tools once the server answers. */
+async function refresh() {
+  if (document.hidden) return;
+  // After a failure, the status says what is wrong, and the next poll tries again.
+  await Promise.allSettled([refreshStatus(), lacksToken() || checkAccess()]);
+}
+
 async function poll() {
-  if (!document.hidden) await refreshStatus();
-  if (!tools.length && byId("unlock").hidden) {
-    await loadTools("").catch(() => {}); // The status says what is wrong, and the next poll tries again.
-  }
+  await refresh();
   setTimeout(poll, POLL_SECONDS * 1000);
 }
 
 byId("unlock").addEventListener("submit", unlock);
 byId("install").addEventListener("click", install);
+document.addEventListener("click", copyConfiguration);
 byId("try").addEventListener("submit", runTool);
+document.addEventListener("visibilitychange", refresh);
 poll();

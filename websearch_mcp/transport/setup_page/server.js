@@ -37,6 +37,11 @@ async function fetchHealth() {
   return connected(response.json());
 }
 
+async function fetchPage() {
+  const response = await send("", { headers: { Accept: "text/html" } }, HEALTH_SECONDS);
+  return new DOMParser().parseFromString(await connected(response.text()), "text/html");
+}
+
 /** Yield the JSON of each event in a stream, as it arrives. */
 async function* readEvents(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
