@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests import engines
 from tests.example_pages import QUESTION, add_example_pages
 from tests.harness import ROOT, environment, free_port, launched, request
-from tests.web import Held, Web
+from tests.web import RESET, STALL, Held, Reply, Web
 
 expect.set_options(timeout=60_000)
 
@@ -118,27 +118,67 @@ def test_the_page_says_what_this_is_and_what_to_do_next(server, page):
     expect(page.get_by_role("radio", name="research")).to_be_checked()
 
 
-def test_a_block_is_shown_with_its_length_and_goes_when_it_ends(serve, web, page, clock):
-    web.add(engines.DUCKDUCKGO, engines.BLOCKED)
-    page.goto(serve(MCP_SEARCH_PROVIDERS="duckduckgo").url)
-    expect(page.locator("#chips")).to_contain_text("duckduckgo ready")
+def expect_chip(page, text, level):
+    expect(page.locator(f"#chips li.{level}", has_text=text)).to_have_text(text)
+    colour = page.locator("#chips li", has_text=text).evaluate("(e) => getComputedStyle(e, '::before').backgroundColor")
+    assert colour == {"ok": "rgb(31, 157, 85)", "warning": "rgb(194, 122, 0)", "error": "rgb(179, 38, 30)"}[level]
+
+
+@pytest.mark.parametrize("reply", [Reply(status=503), RESET], ids=["503", "unreachable"])
+def test_engines_that_fail_show_as_failing_with_no_reload(serve, web, page, reply):
+    web.add(engines.DUCKDUCKGO, reply)
+    web.add(engines.BRAVE, reply)
+    server = serve(MCP_SEARCH_PROVIDERS="duckduckgo,brave")
+    page.goto(server.url)
+    expect_chip(page, "duckduckgo ready", "ok")
+    for number in range(3):
+        server.error("web_search", query=f"rust {number}")
+    expect_chip(page, "duckduckgo failing", "error")
+    expect_chip(page, "brave failing", "error")
+    expect(page.locator("#troubles")).to_contain_text("Brave")
+
+
+def test_a_block_is_shown_with_its_length_and_goes_after_a_success(serve, web, page, clock):
+    web.add(engines.DUCKDUCKGO, Reply(status=429, headers={"Retry-After": "20"}))
+    server = serve(MCP_SEARCH_PROVIDERS="duckduckgo")
+    page.goto(server.url)
     enter(page, "[name=query]", "rust")
-    expect(page.locator("#failure")).to_contain_text("DuckDuckGo is blocking")
-    expect(page.locator("#chips")).to_contain_text("duckduckgo blocked for about 5 minutes")
+    expect_chip(page, "duckduckgo cooling down", "error")
+    expect(page.locator("#troubles")).to_contain_text("is not asked for")
     page.screenshot(path=ROOT / "build" / "setup-blocked.png")
-    clock.skipped = 300
-    expect(page.locator("#chips")).to_contain_text("duckduckgo ready")
+    clock.skipped = 21
+    expect_chip(page, "duckduckgo ready", "warning")
+    web.add(engines.DUCKDUCKGO, engines.duckduckgo())
+    server.text("web_search", query="rust")
+    expect_chip(page, "duckduckgo ready", "ok")
+    expect(page.locator("#troubles")).not_to_contain_text("DuckDuckGo")
 
 
-def test_any_state_the_last_failure_and_the_ranker_are_shown(server, page):
-    providers = {"brave": {"state": "slow", "retry_in": 30, "last_failure": f"Brave sent {HOSTILE}."}}
+def test_an_engine_that_took_too_long_is_slow_and_not_blocked(serve, web, page):
+    web.add(engines.DUCKDUCKGO, STALL)
+    page.goto(serve(MCP_SEARCH_PROVIDERS="duckduckgo", MCP_SEARCH_TIMEOUT=1).url)
+    enter(page, "[name=query]", "rust")
+    expect_chip(page, "duckduckgo slow", "warning")
+    assert "block" not in page.text_content("#status")
+
+
+def test_a_pause_for_images_is_shown(serve, web, page):
+    engines.add_feed(web, engines.IMAGES, Reply(status=403))
+    server = serve(MCP_SEARCH_PROVIDERS="duckduckgo")
+    page.goto(server.url)
+    expect_chip(page, "duckduckgo ready", "ok")
+    assert server.get("/search", params={"q": "duck", "categories": "images", "format": "json"}).is_error
+    expect_chip(page, "duckduckgo ready", "warning")
+    expect(page.locator("#troubles")).to_contain_text("images is paused")
+
+
+def test_a_summary_stays_text_and_the_ranker_is_shown(server, page):
+    providers = {"brave": {"state": "failing", "level": "error", "summary": f"Brave sent {HOSTILE}."}}
     health = {"providers": providers, "ranker": {"by": "words", "model": None, "reason": "Downloading: 40%."}}
     page.route("**/health", lambda route: route.fulfill(json=health))
     page.goto(server.url)
-    chips = ["Server running", "brave slow, next try in 30 seconds", "Ranking by words"]
-    expect(page.locator("#chips li")).to_have_text(chips)
-    troubles = [f"Last failure of brave: Brave sent {HOSTILE}.", "Downloading: 40%."]
-    expect(page.locator("#troubles li")).to_have_text(troubles)
+    expect(page.locator("#chips li")).to_have_text(["Server running", "brave failing", "Ranking by words"])
+    expect(page.locator("#troubles li")).to_have_text([f"Brave sent {HOSTILE}.", "Downloading: 40%."])
     health["ranker"] = {"by": "meaning", "model": "mini", "reason": ""}
     expect(page.locator("#chips li").last).to_have_text("Ranking by meaning, with mini")
 
