@@ -74,19 +74,19 @@ function showTools(offered) {
   showFields();
 }
 
-function valueOf(input) {
+function readInput(input) {
   return input.type === "checkbox" ? input.checked : input.value;
 }
 
 function readArguments() {
   const inputs = byId("try").querySelectorAll("input:not([type=radio])");
-  const pairs = [...inputs].map((input) => [input.name, valueOf(input)]);
+  const pairs = [...inputs].map((input) => [input.name, readInput(input)]);
   return Object.fromEntries(pairs.filter(([, value]) => value !== ""));
 }
 
 byId("tools").addEventListener("change", showFields);
 byId("try").addEventListener("input", ({ target }) => {
-  entered().set(target.name, valueOf(target));
+  entered().set(target.name, readInput(target));
   const start = byId("try").elements.start;
   if (target.name === "url" && start) {
     // A position in one page means nothing in the next.
