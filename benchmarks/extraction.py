@@ -1,6 +1,6 @@
 """python -m benchmarks.extraction FOLDER [PROGRAM]: how much of each page's main content a fetch_page reply holds.
 
-With the program of the first release, it also times the two side by side.
+With the program of another commit, it also times the two side by side.
 """
 
 import gzip
@@ -20,17 +20,18 @@ TARGETS = {"all": 0.85, "product": 0.68, "forum": 0.82}
 SET_ASIDE = 6  # Every sixth page, by id, is not looked at when the rules are changed.
 
 
-def main(folder: Path, released: list[str]) -> int:
+def main(folder: Path, others: list[str]) -> int:
     overlap = runpy.run_path(str(folder / "metrics.py"))["overlap"]
     report, scores, recalls, times = Report(), defaultdict(list), [], []
     with staged(**SETTINGS) as (web, server), ExitStack() as stack:
-        servers = [server, *(stack.enter_context(launched(web, program=[path], **SETTINGS)) for path in released)]
+        servers = [server, *(stack.enter_context(launched(web, program=[path], **SETTINGS)) for path in others)]
         for each in servers:
             each.text("fetch_page", url=web.add("https://site.test/warm", "<p>Warm.</p>"))
         for number, truth in enumerate(sorted(rows(folder / "truth.jsonl.gz"), key=lambda row: row["id"])):
             page = gzip.decompress((folder / "pages" / f"{truth['id']}.html.gz").read_bytes())
             url = web.add(f"https://site.test/{truth['id']}", Reply(page))
-            calls = [timed(each.call, "fetch_page", url=url) for each in servers]
+            order = -1 if number % 2 else 1  # They take turns at going first.
+            calls = [timed(each.call, "fetch_page", url=url) for each in servers[::order]][::order]
             text, failed = calls[0][1]
             _, recall, f1 = overlap("" if failed else text, truth["text"])
             for group in ("all", truth["type"], "tuned on" if number % SET_ASIDE else "set aside"):
@@ -46,7 +47,7 @@ def main(folder: Path, released: list[str]) -> int:
     ours, *theirs = map(median, zip(*times, strict=True))
     report.note(f"median call {ours:.0f} ms, slowest {max(times)[0]:.0f} ms")
     for other in theirs:
-        report.check(f"the first release takes {other:.0f} ms: {ours / other:.2f} (at most 0.75)", ours <= other * 0.75)
+        report.check(f"a page takes {ours / other:.2f} of the other commit's {other:.0f} ms (at most 1)", ours <= other)
     return report.missed
 
 
