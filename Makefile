@@ -4,9 +4,13 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 OUTSIDE := tests/outside
+NODE_BIN := $(OUTSIDE)/node_modules/.bin
+# The commit that bench-pages compares with.
+COMMIT ?= e6ddc20086c40bcbf629a160320ec9a7c3616523
 
 .PHONY: help install-dev run run-dev test lint format clean docker-build docker-run docker-compose \
-	conformance check-rerank check-browser check-home check-documents bench bench-pages quality limits soak fuzz
+	lint-js lock bundle conformance check-install check-rerank check-browser check-llama-cpp \
+	check-home check-documents bench bench-pages quality limits soak fuzz
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' Makefile | awk -F: '{printf "%-16s %s\n", $$1, $$2}'
@@ -38,9 +42,22 @@ lint: install-dev ## Check style, format and types
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+lint-js: $(OUTSIDE)/node_modules/.done ## Check the setup page's JavaScript (needs npm)
+	$(NODE_BIN)/node $(NODE_BIN)/eslint --config $(OUTSIDE)/eslint.config.js websearch_mcp/transport/setup_page
+
 format: install-dev ## Fix style and format
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+LOCK = $(BIN)/uv pip compile pyproject.toml --extra rerank --universal --python-version 3.11 --no-annotate --quiet \
+	--custom-compile-command "make lock"
+
+lock: install-dev ## Write the requirements files again, after a change in pyproject.toml
+	$(LOCK) -o requirements.txt
+	$(LOCK) --extra browser --extra dev -c requirements.txt -o requirements-dev.txt
+
+bundle: ## Build dist/websearch-mcp.mcpb, which a desktop app installs
+	$(PYTHON) -m scripts.bundle dist/websearch-mcp.mcpb
 
 clean: ## Remove what the other targets made in this folder
 	rm -rf .venv .hypothesis .mypy_cache .pytest_cache .ruff_cache build dist $(OUTSIDE)/node_modules
@@ -61,7 +78,7 @@ docker-compose: ## Build and start it with Compose, in the background
 # Other people's programs, each in an environment of its own because their versions clash with ours.
 $(VENV)/sdk1/.done: PACKAGE = "mcp<2"
 $(VENV)/peer/.done: PACKAGE = duckduckgo-mcp-server==0.7.0
-$(VENV)/released/.done: PACKAGE = git+file://$(CURDIR)@8bedf106f7625ba6f2d439ff886e7faf7cbb34ae
+$(VENV)/commit-%/.done: PACKAGE = "git+file://$(CURDIR)@$(@D:$(VENV)/commit-%=%)"
 $(VENV)/%/.done: | $(VENV)/.run
 	$(BIN)/python -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check $(PACKAGE)
@@ -73,6 +90,12 @@ $(OUTSIDE)/node_modules/.done: $(OUTSIDE)/package.json
 
 conformance: install-dev $(VENV)/sdk1/.done $(OUTSIDE)/node_modules/.done ## Run MCP's own suite and real clients (needs npm)
 	$(BIN)/python -m pytest -q -n 2 $(OUTSIDE)/test_conformance.py $(OUTSIDE)/test_clients.py
+
+check-install: install-dev bundle $(OUTSIDE)/node_modules/.done ## Try each way to install, and each platform's wheels (needs npm)
+	$(BIN)/python -m pytest -q $(OUTSIDE)/test_wheels.py $(OUTSIDE)/test_installs.py
+
+check-llama-cpp: install-dev ## Add this server in llama.cpp's web UI (needs llama-server and chromium)
+	$(BIN)/python -m pytest -q $(OUTSIDE)/test_llama_cpp.py
 
 check-browser: install-dev ## Try the setup page, CORS and MCP_BROWSER in a browser (needs chromium)
 	$(BIN)/python -m pytest -q $(OUTSIDE)/test_browser*.py
@@ -94,8 +117,11 @@ quality: install-dev ## Score extraction and answers (needs WEBSEARCH_DATA; ANSW
 	$(BIN)/python -m benchmarks.extraction $(WEBSEARCH_DATA)/quality
 	$(BIN)/python -m benchmarks.answers $(WEBSEARCH_DATA)/quality $(ANSWERS)
 
-bench-pages: install-dev $(VENV)/released/.done ## Time the reading of pages beside the first release (needs WEBSEARCH_DATA)
-	$(BIN)/python -m benchmarks.extraction $(WEBSEARCH_DATA)/quality $(abspath $(VENV))/released/bin/websearch-mcp
+# Named by its hash, because a branch or HEAD moves.
+bench-pages: OTHER = $(VENV)/commit-$(or $(shell git rev-parse --quiet --verify '$(COMMIT)^{commit}'),$(error COMMIT=$(COMMIT) names no commit))
+bench-pages: install-dev ## Time the reading of pages beside an earlier commit (needs WEBSEARCH_DATA; COMMIT may name it)
+	@$(MAKE) --no-print-directory $(OTHER)/.done
+	$(BIN)/python -m benchmarks.extraction $(WEBSEARCH_DATA)/quality $(abspath $(OTHER))/bin/websearch-mcp
 
 limits: install-dev ## Try each limit and each large input (needs chromium; PDF may name a long file)
 	$(BIN)/python -m benchmarks.limits
