@@ -29,7 +29,7 @@ from tests.web import Held, Reply, Web, redirect
 
 MIB = 1024 * 1024
 MOST_MEMORY, MOST_CPU_SECONDS, MOST_RESIDENT_MB = 1024 * MIB, 120, 160
-MOST_WORKBOOK_MB = 400  # The server and its workers together.
+MOST_WORKBOOK_MB, MOST_STORING_MB = 400, 800  # The server and its workers together.
 PING = json.dumps(request("ping")).encode()
 Case = tuple[str, Callable[[], str], str]  # What is tried, how, and what the answer must hold.
 
@@ -259,7 +259,7 @@ def main() -> int:
     with staged() as (web, server):
         try_cases(report, server, workbook_cases(web, server), MOST_WORKBOOK_MB)
     with staged(MCP_FETCH_TIMEOUT=60, MCP_REQUEST_TIMEOUT=90) as (web, server):
-        try_cases(report, server, storage_cases(web, server))
+        try_cases(report, server, storage_cases(web, server), MOST_STORING_MB)
     with staged(MCP_CACHE_TTL=0) as (web, server):
         process = psutil.Process(server.process.pid)
         process.rlimit(psutil.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
