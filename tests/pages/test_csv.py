@@ -78,6 +78,7 @@ def test_two_lone_quotes_in_a_tsv_enclose_no_rows():
         (",Landed,\nPort,Cod,Ling", ["Landed"], "Port,Cod,Ling"),
         ("Port,Size,Size\nPort,10,20", [], "Port,Size 10,Size 20"),
         ("Place,Fish,Fish\nPort,Cod,Ling", [], "Place Port,Fish Cod,Fish Ling"),
+        ("Table 1,,In tonnes\n\nPort,Cod,Ling\n", ["Table 1 In tonnes"], "Port,Cod,Ling"),
         (",Cod,Cod", [], ",Cod,Cod"),
     ],
 )
@@ -95,3 +96,20 @@ def test_a_second_table_has_its_own_header_but_an_empty_row_alone_starts_none():
     first = [["Port", "Cod"], ["Avel", "1"], ["Brisk", "n/a"], ["Corran", "2"]]
     text = "Port,Cod\nAvel,1\n\nBrisk,n/a\nCorran,2\n\nDues\nBoat,Crowns\nTern,9\n\nSource: port office"
     assert blocks_of(text) == [first, "Dues", [["Boat", "Crowns"], ["Tern", "9"]], "Source: port office"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",Cod\nAvel,1\nBrisk,2",
+        "Item,Price\nTea,two,new\nCake,three,old",
+        "Item,Size,Price\n,small,free\n,large,5\nCake,large,6",
+        "Port,Cod,Ling\nAvel,1,2\n\nCove,1950,2010\nDun,3,4",
+    ],
+)
+def test_a_row_of_data_is_not_taken_for_a_header(text):
+    assert blocks_of(text) == [[line.split(",") for line in text.split("\n") if line]]
+
+
+def test_facts_above_a_table_are_not_its_header():
+    assert blocks_of("Author,Port office\nStatus,Final\n\nPort,Cod\nAvel,1")[1] == [["Port", "Cod"], ["Avel", "1"]]

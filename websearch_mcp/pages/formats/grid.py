@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise, zip_longest
+from itertools import dropwhile, islice, pairwise, zip_longest
+from operator import not_
 from typing import NamedTuple
 
 from websearch_mcp.document.blocks import Block, Item, Paragraph, Table
@@ -13,8 +14,11 @@ Grid = list[list[str]]
 
 SAMPLED_ROWS = 50
 MAX_HEADER_ROWS = 4
+YEAR = re.compile(r"(?:19|20)\d\d")
+WORD = re.compile(r"[^\W\d_]\w")
+NO_VALUE = {"NA", "NAN", "NULL", "NONE", "NIL"}
 # A number with any sign, currency or percent mark. A year is no figure, since headers often hold years.
-FIGURE = re.compile(r"(?!(?:19|20)\d\d$)[^\w<>≤≥]{0,3}\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[^\w+]{0,3}")
+FIGURE = re.compile(rf"(?!{YEAR.pattern}$)[^\w<>≤≥]{{0,3}}\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[^\w+]{{0,3}}")
 
 
 class Area(NamedTuple):
@@ -50,14 +54,37 @@ def has_figures(row: list[str]) -> bool:
     return any(map(FIGURE.fullmatch, row))
 
 
+def next_rows(rows: Grid, start: int) -> Grid:
+    """Return the next few rows that have more than one cell."""
+    return list(islice((row for row in rows[start : start + 8] if filled(row) > 1), 3))
+
+
+def is_header_of(row: list[str], below: Grid) -> bool:
+    """Tell whether a row has no figures, and has words or a series of years where figures stand below it."""
+    names = {name for other in below for name, cell in zip(row, other, strict=False) if FIGURE.fullmatch(cell)}
+    years = sorted(int(name) for name in names if YEAR.fullmatch(name))
+    has_series = len(years) > 1 and all(after - year <= 10 for year, after in pairwise(years))
+    has_words = any(WORD.search(name) and name.upper() not in NO_VALUE for name in names)
+    return (has_words or has_series) and not has_figures(row)
+
+
+def is_title(rows: Grid, number: int) -> bool:
+    """Tell whether a wide row is a title with a remark at its end: it has gaps, and stands apart from a header."""
+    is_apart = "" in rows[number][1:] and not any(rows[number + 1 : number + 2])
+    return is_apart and bool(full := next_rows(rows, number + 1)) and is_header_of(full[0], full[1:])
+
+
 def find_header(rows: Grid) -> int:
     """Return the position of the first row that is as wide as most. Those above it hold a title or a comment."""
     widths = Counter(len(row) for row in rows if filled(row) > 1)
     width = max(widths, key=lambda width: (widths[width], width), default=0)
-    first = next((n for n, row in enumerate(rows) if filled(row) > 1 and len(row) >= width), 0)
-    above = rows[first - 1] if first else []
-    lacks_last_name = has_figures(rows[first]) and filled(above) > max(width / 2, 1) and not has_figures(above)
-    return first - lacks_last_name
+    wide = (n for n, row in enumerate(rows) if len(row) >= width and (filled(row) > 1 or len(row) == 2))
+    first = next((n for n in wide if not is_title(rows, n)), 0)
+    above = next((n for n in reversed(range(first)) if rows[n]), first)
+    # The header is shorter than the rows if the last column has no name.
+    is_short_header = filled(rows[above]) > max(width / 2, 1) and not has_figures(rows[above])
+    is_data = has_figures(rows[first]) or (above == first - 1 and not any(map(has_figures, next_rows(rows, first))))
+    return above if is_short_header and is_data else first
 
 
 def join_tiers(upper: list[str], lower: list[str]) -> list[str]:
@@ -72,11 +99,12 @@ def join_tiers(upper: list[str], lower: list[str]) -> list[str]:
 def continues_header(header: list[str], row: list[str], below: Grid) -> bool:
     """Tell whether a row names the columns within the header's groups, or gives their units."""
     groups = [name == after for name, after in pairwise(header) if name and after in (name, "")]
-    if filled(row) < 2 and row[0]:
+    if not any(row[1:]):
         return False
-    if row[0] in (header[0], ""):
-        return any(groups) or (bool(groups) and not has_figures(row)) or is_header_of(row, below)
-    return bool(groups) and is_header_of(row, below)
+    if row[0] not in (header[0], ""):
+        return bool(groups) and is_header_of(row, below)
+    is_units = all(has_figures([other[n] for other in below if n < len(other)]) for n, cell in enumerate(row) if cell)
+    return any(groups) or (bool(groups) and not has_figures(row)) or (is_units and is_header_of(row, below))
 
 
 def names_groups(row: list[str], header: list[str]) -> bool:
@@ -90,32 +118,24 @@ def split_header(rows: Grid) -> tuple[Grid, list[str], Grid]:
     start = find_header(rows[:SAMPLED_ROWS])
     header, end = rows[start], start + 1
     last = min(start + MAX_HEADER_ROWS, len(rows) - 1)
-    while end < last and continues_header(header, rows[end], rows[end + 1 : end + 4]):
+    while end < last and continues_header(header, rows[end], next_rows(rows, end + 1)):
         header, end = join_tiers(header, rows[end]), end + 1
     if start and names_groups(rows[start - 1], header):
         header, start = join_tiers(rows[start - 1], header), start - 1
-    return rows[:start], header, rows[end:]
+    return rows[:start], header, list(filter(None, rows[end:]))
 
 
 def split_tables(rows: Grid) -> Iterator[Grid]:
-    """Split at an empty row if figures stand above it, and a row of names over more figures follows."""
-    start, seen_figures = 0, False
+    """Split at an empty row that has a table above it, and a header over figures below it."""
+    start, count, has_table = 0, 0, False
     for number, row in enumerate(rows):
-        if row:
-            seen_figures = seen_figures or has_figures(row)
-        elif seen_figures:
-            full = list(islice((row for row in rows[number : number + 8] if filled(row) > 1), 3))
-            if full and is_header_of(full[0], full[1:]):
-                yield rows[start:number]
-                start, seen_figures = number, False
+        if row and not has_table:
+            count += filled(row) > 1
+            has_table = count > 1 or has_figures(row)
+        elif not row and has_table and (full := next_rows(rows, number)) and is_header_of(full[0], full[1:]):
+            yield rows[start:number]
+            start, count, has_table = number, 0, False
     yield rows[start:]
-
-
-def is_header_of(row: list[str], below: Grid) -> bool:
-    """Tell whether a row has no figures, and a word over each figure below it. "-" and "n/a" stand for figures."""
-    names = [name for other in below for name, cell in zip(row, other, strict=False) if FIGURE.fullmatch(cell)]
-    is_named = any(re.search(r"\w\w", name) and name.upper() not in ("NA", "NAN", "NULL", "#N/A") for name in names)
-    return is_named and not has_figures(row)
 
 
 def without_empty_columns(rows: Grid) -> Grid:
@@ -132,7 +152,7 @@ def as_line(blocks: Iterable[Block]) -> str:
     parts: list[str] = []
     for block in blocks:
         if isinstance(block, Table):
-            parts += [join([join(row, ", "), ";"]) for row in (block.header, *block.rows)]
+            parts += [join([join(filter(None, row), ", "), ";"]) for row in (block.header, *block.rows)]
         else:
             parts += [block.marker.replace("-", "•"), block.text] if isinstance(block, Item) else [block.text]
     return join(filter(None, parts), " ")
@@ -148,7 +168,7 @@ def trimmed(rows: Grid) -> Grid:
 def read_table(rows: Grid, merged: Iterable[Area] = ()) -> Iterator[Block]:
     """Read the cells of one table."""
     fill_merged(rows, (area for area in merged if area.bottom - area.top + area.right - area.left > 2))
-    if rows := list(filter(None, trimmed(rows))):
+    if rows := list(dropwhile(not_, trimmed(rows))):
         above, header, below = split_header(without_empty_columns(rows))
         yield from as_paragraphs(above)
         yield Table(header, below) if below or len(header) > 1 else Paragraph(header[0])
