@@ -34,6 +34,7 @@ RUNS = [
     (run("3×10") + run("-", UP) + run("6", f"<w:b/>{UP}") + run(" of CO") + run("2", DOWN), "3×10^-6 of CO_2"),
     (run("2") + run("8", '<w:rStyle w:val="Power"/>') + run(" on the 3") + run("rd", UP), "2^8 on the 3rd"),
     (run("2") + run("9", '<w:position w:val="6"/>'), "2^9"),
+    (run("Class 2") + run("1", UP) + run("5 seats"), "Class 2^1 5 seats"),
     (run("All raised 12", UP), "All raised 12"),
     ("<w:r><w:t>2</w:t><w:noBreakHyphen/><w:t>4 tablets</w:t></w:r>", "2-4 tablets"),
     (run("9 ") + '<w:r><w:sym w:font="Symbol" w:char="F0B1"/></w:r>' + run(" 2"), "9 ± 2"),
