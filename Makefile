@@ -92,7 +92,7 @@ conformance: install-dev $(VENV)/sdk1/.done $(OUTSIDE)/node_modules/.done ## Run
 	$(BIN)/python -m pytest -q -n 2 $(OUTSIDE)/test_conformance.py $(OUTSIDE)/test_clients.py
 
 check-install: install-dev bundle $(OUTSIDE)/node_modules/.done ## Try each way to install, and each platform's wheels (needs npm)
-	$(BIN)/python -m pytest -q $(OUTSIDE)/test_wheels.py $(OUTSIDE)/test_installs.py
+	$(BIN)/python -m pytest -q -n 4 $(OUTSIDE)/test_wheels.py $(OUTSIDE)/test_installs.py
 
 check-llama-cpp: install-dev ## Add this server in llama.cpp's web UI (needs llama-server and chromium)
 	$(BIN)/python -m pytest -q $(OUTSIDE)/test_llama_cpp.py

@@ -17,31 +17,24 @@ INSTALLS = {
 }
 
 
-@pytest.fixture(scope="module")
-def cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("uv")
-
-
-def resolve(install, platform, python, cache):
+def resolve(install, platform, python):
     """Return the names of the packages. Like pip, this ignores [tool.uv]."""
     target = ["--python-platform", platform, "--python-version", python, "--only-binary", ":all:"]
     command = [UV, "pip", "compile", *INSTALLS[install], *target, "--no-config", "--no-header", "--no-annotate"]
     macos = "14.0" if (platform, python) == (APPLE_SILICON, "3.14") and install != "base" else "13.0"
-    variables = ONLINE | {"MACOSX_DEPLOYMENT_TARGET": macos, "UV_CACHE_DIR": str(cache)}
-    for network in (["--offline"], []):  # What this run has already fetched usually suffices.
-        done = subprocess.run([*command, *network], cwd=ROOT, env=variables, capture_output=True, text=True)
-        if done.returncode == 0:
-            return {line.partition("==")[0] for line in done.stdout.splitlines()}
-    return pytest.fail(done.stderr)
+    variables = ONLINE | {"MACOSX_DEPLOYMENT_TARGET": macos}
+    done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return {line.partition("==")[0] for line in done.stdout.splitlines()}
 
 
 @pytest.mark.parametrize("python", ["3.11", "3.12", "3.13", "3.14", "3.15"])
 @pytest.mark.parametrize("platform", [*LINUX, WINDOWS, WINDOWS_ON_ARM, APPLE_SILICON, INTEL_MAC])
 @pytest.mark.parametrize("install", INSTALLS)
-def test_an_install_needs_only_wheels_and_lacks_only_what_has_none(install, platform, python, cache):
+def test_an_install_needs_only_wheels_and_lacks_only_what_has_none(install, platform, python):
     if (platform, python) == (WINDOWS_ON_ARM, "3.11") and install != "base":
         pytest.skip("On Windows on ARM, the extra rerank needs Python 3.12, for PyYAML's wheels.")
-    packages = resolve(install, platform, python, cache)
+    packages = resolve(install, platform, python)
     has_runtime = python != "3.15" and (platform, python) != (INTEL_MAC, "3.14")
     assert ("onnxruntime" in packages) == (has_runtime and install != "base")
     assert ("firecrawl-anydoc" in packages) == (platform != WINDOWS_ON_ARM)
