@@ -32,6 +32,11 @@ def test_the_link_for_lm_studio_has_the_address_in_use(serve):
     assert page.headers["content-security-policy"].startswith("default-src 'none'")
 
 
+def test_an_app_with_a_form_gets_its_url_alone_too(server):
+    values, url = snippets(get_page(server), "llama-cpp")
+    assert json.loads(values)["url"] == url == f"{server.url}/mcp"
+
+
 def test_claude_desktop_gets_what_config_prints_with_the_env_file_in_use(web, tmp_path):
     saved = tmp_path / "mine.env"
     saved.touch()

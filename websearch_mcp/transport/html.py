@@ -16,5 +16,6 @@ def to_html(markdown: str) -> str:
             token.tag = "h4" if token.tag in ("h1", "h2") else "h5"
         elif token.type == "list_item_open" and token.info:  # Passages skip items, so each keeps its own number.
             token.attrSet("value", token.info)
+        token.hidden = False  # An item's text is a paragraph too, in which the page keeps line breaks.
         token.attrs.pop("style", None)  # A column's alignment, which the page's policy would refuse.
     return str(parser.renderer.render(tokens, parser.options, {}))

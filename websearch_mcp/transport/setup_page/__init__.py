@@ -77,6 +77,8 @@ def client_section(name: str, server: Server, command: list[str] | None) -> str:
     client, introduction = CLIENTS[name], ""
     if "http" in client.transports:
         snippets = configuration(name, server)
+        if url := client.settings(server).get("url"):  # These values go into a form, one at a time.
+            snippets.append(Snippet("The URL alone:", url))
     elif command:
         snippets = configuration(name, replace(server, command=command))
     else:
