@@ -148,10 +148,14 @@ def has_content_siblings(page: Layout, parent: Box, child: Box) -> bool:
     text_tags = () if parent.tag in ("table", "tbody") else TEXT_TAGS  # A table's rows may lay out the page.
     if child.tag in text_tags:
         return True
+
+    def is_text(box: Box) -> bool:
+        return box.tag in text_tags and parent.tag != "body" and page.length(box) > 20
+
     is_post = child.tag in ("article", "section") or names(child) & POST_NAMES
     others = [box for box in parent.children if box is not child and any(page.main[box.start : box.end])]
     return any(
-        (is_post and box.selector == child.selector) or box.tag in text_tags or names(box) & SIBLING_NAMES
+        (is_post and box.selector == child.selector) or is_text(box) or names(box) & SIBLING_NAMES
         for box in others
         if page.link_share(box) <= 0.5
     )

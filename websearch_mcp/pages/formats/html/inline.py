@@ -27,11 +27,9 @@ class Line:
         self._length = 0
         self._gap = ""  # The white space that is due before the next word.
         self._last = " "  # The latest text, with its white space.
+        self.has_text = False
         self.has_own_words = False  # Whether it has any outside buttons and form fields.
         self.opened = self.closed = False  # Whether an element that CSS may set apart began or ended after that text.
-
-    def __bool__(self) -> bool:
-        return bool(self._pieces or self._paragraphs)
 
     def last_words(self) -> str:
         return "".join(self._pieces[-3:])[-20:]
@@ -59,7 +57,7 @@ class Line:
             self._marks.append(Mark(self._marks.pop().start if goes_on else start, start + len(words), *style))
         self._pieces.append(gap + words)
         self._length, self._gap, self._last = start + len(words), " " * text[-1].isspace(), text
-        self.opened = self.closed = False
+        self.has_text, self.opened, self.closed = True, False, False
 
     def _stands_apart(self, text: str, in_prose: bool) -> bool:
         """Whether text that touches the text before it, across the edge of an element, is another word."""
@@ -88,7 +86,7 @@ class Line:
         """Return the paragraphs, and start afresh."""
         self._end_paragraph()
         paragraphs, self._paragraphs = self._paragraphs, []
-        self._last, self.has_own_words = " ", False
+        self._last, self.has_text, self.has_own_words = " ", False, False
         return paragraphs
 
 

@@ -11,10 +11,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-COMMENT_OR_STRING = re.compile(r"""/\*.*?(?:\*/|\Z)|"[^"\n]*"|'[^'\n]*'|<!--|-->""", re.DOTALL)
-DECLARATION = re.compile(
-    r"(?<![\w-])(display|visibility|font-size|left|grid-template-columns)\s*:([^;!]*)(!?)", re.IGNORECASE
-)
+COMMENT_OR_STRING = re.compile(r"""/\*.*?(?:\*/|\Z)|"[^"\n]*"|'[^'\n]*'""", re.DOTALL)
+DECLARATION = re.compile(r";\s*(display|visibility|font-size|left|grid-template-columns)\s*:\s*([^;!]*)(!?)")
 HIDES = re.compile(r"display:none|visibility:(hidden|collapse)|font-size:0[.0]*[a-z%]*|left:-9{3,}px")
 LAYS_OUT = re.compile(r"display:table-row|grid-template-columns:.*")
 ALWAYS = re.compile(r"(@layer[^{]*|(@media)?\s*(only\s+)?(screen|all)?\s*)", re.IGNORECASE)
@@ -48,22 +46,28 @@ class Rule(NamedTuple):
         return bool(pattern.fullmatch(f"{self.name}:{self.value}"))
 
 
+def declarations(text: str) -> list[tuple[str, str, str]]:
+    """List the name, the value and the "!" of each declaration that matters here."""
+    return DECLARATION.findall(f";{text.lower()}")
+
+
 def parse(css: str) -> Iterator[Rule]:
-    """Yield a rule for each selector and each declaration that matters here."""
+    """Yield a rule for each selector and each of its declarations."""
     css = COMMENT_OR_STRING.sub(lambda text: re.sub("[{};]", "", text[0]) if text[0][0] in "\"'" else "", css)
+    css = css.replace("<!--", "").replace("-->", "")
     preludes: list[str] = []
     for position, (text, brace) in enumerate(re.findall(r"([^{}]*+)([{}]|\Z)", css)):
         if brace == "{":
             preludes.append(text.rpartition(";")[2].strip())
         elif preludes:
             selectors = preludes.pop()
-            declarations = DECLARATION.findall(text) if len(preludes) < MAX_NESTING else []
-            if declarations and not any(map(PRINT.fullmatch, preludes)):
+            declared = declarations(text) if len(preludes) < MAX_NESTING else []
+            if declared and not any(map(PRINT.fullmatch, preludes)):
                 # What has a transition or an animation is about to change.
                 is_conditional = "transition" in text or "animation" in text or not all(map(ALWAYS.fullmatch, preludes))
-                for (name, value, mark), selector in product(declarations, SELECTOR.findall(selectors)):
+                for (name, value, mark), selector in product(declared, SELECTOR.findall(selectors)):
                     yield Rule(
-                        selector.strip(), name.lower(), value.strip().lower(), bool(mark), is_conditional, position
+                        selector.strip(), name, value.strip(), bool(mark), is_conditional, position
                     )
 
 
@@ -96,7 +100,7 @@ def cascade(tree: LexborHTMLParser, rules: list[Rule]) -> Iterator[tuple[LexborN
             best[node.mem_id, rule.name] = max(best[node.mem_id, rule.name], rank)
     held, groups = [], set()
     for node, rule in found:
-        is_inline = any(name == rule.name for name, _, _ in DECLARATION.findall(node.attrs.sget("style")))
+        is_inline = any(name == rule.name for name, _, _ in declarations(node.attrs.sget("style")))
         if best[node.mem_id, rule.name] <= rule.rank() and (rule.is_important or not is_inline):
             held.append((node, rule))
         elif node.parent is not None and node.tag in ("div", "section", "article", "li"):
@@ -133,7 +137,7 @@ def apply_styles(tree: LexborHTMLParser, extra_css: str) -> None:
     )
     for node in tree.css("[style*=font-size i]:not(html, body)"):
         sizes = [
-            value for name, value, _ in DECLARATION.findall(node.attrs.sget("style").lower()) if name == "font-size"
+            value for name, value, _ in declarations(node.attrs.sget("style")) if name == "font-size"
         ]
         if sizes and HIDES.fullmatch(f"font-size:{sizes[-1].strip()}"):
             remove_unsized(node, has_sizes)

@@ -97,7 +97,7 @@ class Walker:
                 self._element(child, tag, inherited)
 
     def _text(self, text: str, inherited: Inherited, is_code: bool = False) -> None:
-        if not self._line and text.isspace():
+        if not self._line.has_text and text.isspace():
             return
         in_prose = (self._box.tag == "p" or bool(inherited.heading)) and not inherited.in_control
         for number, part in enumerate(text.split("\n") if inherited.keeps_lines else [text]):
@@ -294,7 +294,7 @@ class Walker:
         self._line.closed = True
 
     def _flush(self, inherited: Inherited) -> None:
-        if not self._line:
+        if not self._line.has_text:
             return
         is_control = not self._line.has_own_words
         paragraphs = self._line.take()
