@@ -58,7 +58,7 @@ def test_what_surrounds_the_content_is_left_out_and_found_by_a_query(server, web
     last_under_heading=page(f'<article>{TEXT}<h2>Canteen</h2><div id="menu"><p>Zebras</p></div></article>'),
     note=page(f'<article>{TEXT}<aside class="note"><a href="/a">Zebras</a></aside></article>'),
     footnote=page(f'<article>{TEXT}<p>So.<sup><a href="#n">1</a></sup></p></article><footer><p id="n">Zebras</footer>'),
-    table_beside=page(f"<div>{TEXT}</div><table><tr><td>Zebras<td>4<tr><td>Gnus<td>9</table>"),
+    table_beside=page(f"<div><div>{TEXT}</div><table><tr><td>Zebras<td>4 herds<tr><td>Gnus<td>9 herds</table></div>"),
     subtitle=page(f"<div><h1>A page</h1><p>Zebras</p></div><div>{TEXT}</div>"),
     ingredients=page(f'<div><div>{TEXT}</div><div class="ingredients"><ul><li>Zebras</ul></div></div>'),
     ingredients_aside=page(f"<article>{TEXT}</article><aside><h2>Ingredients</h2><ul><li>Zebras</ul></aside>"),

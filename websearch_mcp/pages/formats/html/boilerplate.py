@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import compress
 
 from websearch_mcp.document.blocks import Paragraph
 from websearch_mcp.pages.formats.html.layout import Box, Layout, PageType, TextBlock, clickable, prose
@@ -248,13 +249,13 @@ def unmark_forms(page: Layout) -> None:
                 page.main[number] &= block.is_data or states_offer(block)
 
 
-def unmark_small_screen_versions(page: Layout) -> None:
-    """Unmark a box that is named for small screens, if the page has the same text for large ones."""
-    for box in page.outermost(lambda box: "mobile" in names(box) and 0 < page.prose(box) < page.prose.total * 0.6):
-        others = [number for number, is_main in enumerate(page.main) if is_main and not box.start <= number < box.end]
-        elsewhere = {page.blocks[number].text for number in others}
-        if all(block.text in elsewhere for block in page.within(box) if prose(block)):
-            page.unmark(box.start, box.end)
+def is_mobile_copy(page: Layout, box: Box) -> bool:
+    """Whether a box is named for small screens, and the page has the same text for large ones."""
+    if "mobile" not in names(box) or not page.prose(box):
+        return False
+    main = compress(enumerate(page.blocks), page.main)
+    elsewhere = {block.text for n, block in main if not box.start <= n < box.end}
+    return all(block.text in elsewhere for block in page.within(box) if prose(block))
 
 
 def is_link_list(page: Layout, box: Box) -> bool:

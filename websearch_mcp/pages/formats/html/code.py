@@ -5,6 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from websearch_mcp.document.inline import script
+from websearch_mcp.pages.formats.html.styles import NO_SIZE
 from websearch_mcp.pages.formats.html.visibility import is_hidden
 from websearch_mcp.text import INVISIBLE
 
@@ -24,8 +25,6 @@ LITERAL_CLASS = re.compile(r"token|hljs-|literal|constant|^m[ifhob]?$")
 LINE_CLASS = re.compile(r"(?<![a-z])line(?:\s|$)", re.IGNORECASE)
 # The lines of a difference whose signs are drawn by CSS.
 CHANGE_CLASS = re.compile(r"(?<![a-z])(?:(del|deleted|removed?)|ins|inserted|add|added)(?![a-z])")
-# Outside code, a wrapper often has this size, and its children set their own.
-NO_SIZE = re.compile(r"font-size\s*:\s*0(?![.\d])")
 LINE_TAGS = {"div", "p", "li", "tr"}
 MEANING_TAGS = {"sup", "sub", "del", "s"}
 SKIPPED_TAGS = {"script", "style", "button", "svg", "template", "textarea"}

@@ -1,10 +1,20 @@
 """Marks which of a page's blocks are its main content. Nothing is removed, and repetition counts for nothing."""
 
 import re
+from itertools import compress
 
 from websearch_mcp.pages.formats.html import boilerplate
 from websearch_mcp.pages.formats.html.boilerplate import PRICE, names
-from websearch_mcp.pages.formats.html.layout import Box, Layout, PageType, PrefixSums, clickable, length, prose
+from websearch_mcp.pages.formats.html.layout import (
+    POST_TAGS,
+    Box,
+    Layout,
+    PageType,
+    PrefixSums,
+    clickable,
+    length,
+    prose,
+)
 from websearch_mcp.pages.formats.html.threads import keep_posts
 
 BUY = re.compile(r"\W*add to (cart|bag|basket).{0,20}", re.IGNORECASE)
@@ -24,11 +34,10 @@ def mark_main(page: Layout, kind: PageType) -> None:
     if not (kind == "thread" and keep_posts(page)):
         keep_container(page, candidates, kind)
     boilerplate.unmark_forms(page)
-    boilerplate.unmark_small_screen_versions(page)
-    for box in page.outermost(lambda box: boilerplate.is_caption(page, box) or boilerplate.is_for_screen_readers(box)):
-        page.unmark(box.start, box.end)
-    for number, block in enumerate(page.blocks):
-        is_offer = block.is_control and kind == "product" and not block.hidden and boilerplate.states_offer(block)
+    page.unmark_where(lambda box: boilerplate.is_mobile_copy(page, box))
+    page.unmark_where(lambda box: boilerplate.is_caption(page, box) or boilerplate.is_for_screen_readers(box))
+    for number, block in compress(enumerate(page.blocks), page.main):
+        is_offer = block.is_control and kind == "product" and boilerplate.states_offer(block)
         if boilerplate.is_action(block) or (block.is_control and not is_offer and not labels_next(page, number)):
             page.main[number] = False
     mark_footnotes(page)
@@ -41,12 +50,10 @@ def guess_type(page: Layout) -> PageType:
     buttons = [block for block in page.blocks if not block.hidden and BUY.fullmatch(block.text)]
     if 0 < len(buttons) < 3 and page.title is not None:
         return "product"
+    if sum(box.tag.endswith(POST_TAGS) for box in page.boxes) > 1:
+        return "thread"
     comments = page.outermost(lambda box: bool(names(box) & {"comment", "comments"}) and box.tag != "body")
-    posts = [
-        box
-        for box in page.boxes
-        if re.fullmatch(r"\w+\.(post|message|reply)|[\w-]+-(post|message|reply|comment)\..*", box.selector)
-    ]
+    posts = [box for box in page.boxes if re.fullmatch(r"\w+\.(post|message|reply)", box.selector)]
     # The posts on the front page of a blog have headings.
     posts = [box for box in posts if not any(block.level for block in page.within(box))]
     said = max(sum(map(page.prose, comments)), sum(map(page.prose, posts)) if len(posts) > 2 else 0)
@@ -90,8 +97,7 @@ def keep_container(page: Layout, candidates: list[Box], kind: PageType) -> None:
     unmark_outside(page, container)
     boilerplate.unmark_by_heading(page, is_product=kind == "product")
     if is_article or kind == "product":
-        for box in page.outermost(lambda box: boilerplate.is_link_list(page, box)):
-            page.unmark(box.start, box.end)
+        page.unmark_where(lambda box: boilerplate.is_link_list(page, box))
 
 
 def is_catalogue(page: Layout, cards: list[Box]) -> bool:
@@ -188,7 +194,7 @@ def mark_ingredients(page: Layout) -> None:
 
 def mark_footnotes(page: Layout) -> None:
     """Mark the blocks that the main content's footnote marks lead to, wherever they stand."""
-    cited = {name for block, is_main in zip(page.blocks, page.main, strict=True) if is_main for name in block.notes}
+    cited = {name for block in compress(page.blocks, page.main) for name in block.notes}
     for number, block in enumerate(page.blocks) if cited else ():
         if not cited.isdisjoint(block.content.anchors):
             page.mark(number, number + 1)

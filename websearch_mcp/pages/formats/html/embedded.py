@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import compress, groupby
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -55,7 +55,7 @@ def read_data(
     is_empty = is_shell or (amount < THIN and page.prose.total < THIN)
     if not parts and not is_empty:
         return []
-    visible = (block.text for block, is_visible in zip(page.blocks, page.visible, strict=True) if is_visible)
+    visible = (block.text for block in compress(page.blocks, page.visible))
     shown = words(" ".join([title, *visible]).replace("<", " "))
     sections, named = [], title
     for (name, html), (sample, item) in list(parts.items())[:MAX_PARTS]:

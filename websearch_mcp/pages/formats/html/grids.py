@@ -12,7 +12,8 @@ COLUMNS = re.compile(
     r"grid-template-columns\s*:\s*(?:repeat\(\s*(\d\d?)\s*,[^;]*|([^;(]+)(?:;|$))|(?<!\S)grid-cols-(\d\d?)"
 )
 FROZEN = re.compile(r"fixed|frozen|freeze|sticky|pinned|locked|float|flex|left", re.IGNORECASE)
-NOT_IN_A_CELL = "h1, h2, h3, h4, h5, h6, [role=heading], ul, ol, table, pre, input, select, textarea, p + p"
+NOT_IN_A_CELL = "h1, h2, h3, h4, h5, h6, [role=heading], ul, ol, table, pre, input, select, textarea, :has(> p + p)"
+ROWS_OR_GRIDS = "[class*=row i], .tr, [style*=table-row], [style*=grid-template-columns], [class*=grid-cols-]"
 LONGEST_CELL = 100
 
 
@@ -48,7 +49,11 @@ def is_table(node: LexborNode, rows: Rows) -> bool:
     is_declared = "table" in f"{styling(node)} {styling(rows[-1][0].parent or node)}".lower()
     has_figures = len(rows) > 2 and any(re.match(r"\W{0,2}\d", text) for text in texts)
     is_short = max(map(len, texts)) < LONGEST_CELL * (3 if is_declared else 1)
-    return is_short and (is_declared or has_figures) and not node.css_first(NOT_IN_A_CELL)
+    return (
+        is_short
+        and (is_declared or has_figures)
+        and not any(cell.css_first(NOT_IN_A_CELL) for row in rows for cell in row)
+    )
 
 
 def touches(first: LexborNode, second: LexborNode) -> bool:
@@ -79,10 +84,11 @@ def joined(first: LexborNode, left: Rows, right: Rows) -> Rows:
 def find_tables(tree: LexborHTMLParser) -> dict[int, Rows]:
     """Map each such table's `mem_id` to its rows. The second part of a split table is taken out of the tree."""
     found: dict[int, Rows] = {}
-    holders = {node.mem_id: node for node in tree.css("[style*=grid-template-columns], [class*=grid-cols-]")}
-    for row in tree.css(":is([class*=row i], .tr, [style*=table-row]):not(tr)"):
-        if ROW.search(styling(row)) and (parent := row.parent) is not None:
-            holders |= {node.mem_id: node for node in (parent, parent.parent or parent)}
+    holders: dict[int, LexborNode] = {}
+    for node in tree.css(f":is({ROWS_OR_GRIDS}):not(tr)"):
+        is_grid, parent = COLUMNS.search(styling(node)), node.parent or node
+        if is_grid or ROW.search(styling(node)):
+            holders |= {each.mem_id: each for each in (parent, node if is_grid else parent.parent or parent)}
     for key, node in holders.items():
         if node.tag != "table" and is_table(node, rows := rows_in(node)):
             found[key] = rows

@@ -11,6 +11,7 @@ from websearch_mcp.document.inline import Mark, Marked, marks_of
 Attributes = dict[str, str | None]
 PageType = Literal["thread", "product", "article", "other"]
 
+POST_TAGS = ("-comment", "-reply", "-answer", "-post", "-message")  # Endings of custom elements.
 PROSE = 70  # A block with more characters than this outside its links is running text.
 
 
@@ -133,7 +134,7 @@ class Layout:
 
     def __init__(self, blocks: list[TextBlock], boxes: list[Box], times: list[Time], reveals: bool) -> None:
         self.blocks, self.times = blocks, times
-        self.boxes = boxes  # Each after its parent, so the first is the root.
+        self.boxes = boxes  # Each after its parent, so the first is the root. No other is empty.
         self.visible = find_visible(blocks) if reveals else [not block.hidden for block in blocks]
         self.main = list(self.visible)
         self.title: int | None = None  # The position of the title's heading.
@@ -151,6 +152,13 @@ class Layout:
     def unmark(self, start: int, end: int) -> None:
         self.main[start:end] = [False] * (end - start)
 
+    def unmark_where(self, matches: Callable[[Box], bool]) -> None:
+        """Unmark each box that matches, before the next is tested."""
+        marked, end = PrefixSums(self.main), 0
+        for box in self.boxes[1:]:
+            if box.start >= end and marked(box) and matches(box):
+                self.unmark(box.start, end := box.end)
+
     def has_title(self, box: Box) -> bool:
         return self.title is not None and box.start <= self.title < box.end
 
@@ -163,8 +171,9 @@ class Layout:
     def outermost(self, matches: Callable[[Box], bool]) -> list[Box]:
         """List the matching boxes that are in no other matching box."""
         found: list[Box] = []
+        end = 0
         for box in self.boxes[1:]:
-            is_inside = found and box.start < found[-1].end
-            if box.start < box.end and not is_inside and matches(box):
+            if box.start >= end and matches(box):
                 found.append(box)
+                end = box.end
         return found

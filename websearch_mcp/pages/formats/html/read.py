@@ -1,6 +1,7 @@
 """Reads an HTML page: writes it down, marks its main content, and adds what only its data holds."""
 
 import re
+from itertools import compress
 from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser
@@ -53,7 +54,7 @@ def read_html(url: str, source: str) -> Page | Redirect:
 
     link_headings(page.blocks)
     base = tree.css_first("base[href]")
-    main = [block for block, is_main in zip(page.blocks, page.main, strict=True) if is_main]
+    main = list(compress(page.blocks, page.main))
     others = [block for number, block in enumerate(page.blocks) if page.visible[number] and not page.main[number]]
     links = Links(url, base.attrs.sget("href").strip() if base else "", main)
     # The reply opens with the title, so its heading need not come again.

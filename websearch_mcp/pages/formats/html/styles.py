@@ -4,21 +4,30 @@ The parser's engine matches the selectors. Full CSS parsers in Python take longe
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 COMMENT_OR_STRING = re.compile(r"""/\*.*?(?:\*/|\Z)|"[^"\n]*"|'[^'\n]*'""", re.DOTALL)
-DECLARATION = re.compile(r";\s*(display|visibility|font-size|left|grid-template-columns)\s*:\s*([^;!]*)(!?)")
-HIDES = re.compile(r"display:none|visibility:(hidden|collapse)|font-size:0[.0]*[a-z%]*|left:-9{3,}px")
-LAYS_OUT = re.compile(r"display:table-row|grid-template-columns:.*")
+NO_SYNTAX = str.maketrans("", "", "{};")
+ZERO = r"0[.0]*[a-z%]*"
+WANTED = {
+    "display": "none|table-row",
+    "visibility": "hidden|collapse",
+    "font-size": ZERO,
+    "left": "-9{3,}px",
+    "grid-template-columns": "[^;!}]+",
+}
+NO_SIZE = re.compile(rf"font-size\s*:\s*{ZERO}\s*(?:[;!]|$)(?!.*font-size)", re.IGNORECASE)
+SPECIFIC = [re.compile(kind) for kind in ("#", r"[.\[]|:(?!not|is|where|has)", r"(?:^|[\s>+~(])[a-zA-Z]")]
+SIZE = re.compile(r"font(-size)?\s*:(?!\s*0[^.])")
 ALWAYS = re.compile(r"(@layer[^{]*|(@media)?\s*(only\s+)?(screen|all)?\s*)", re.IGNORECASE)
 PRINT = re.compile(r"@media\s+(only\s+)?print\s*", re.IGNORECASE)
 SELECTOR = re.compile(r"(?:[^,(]|\([^)]*\)?)+")
-NAME = re.compile(r"[.#]([\w-]+)(?![\w\\-])")
+LAST_NAMES = re.compile(r"[.#]([\w-]+)(?![\w\\-]|.*[>+~\]])")
 CLICKED = re.compile(r":(checked|target|focus-within|focus)(?![\w-])")
 # Such a rule holds only in some state, or until scripts have loaded the page or played its entrance.
 PASSING = re.compile(
@@ -29,7 +38,8 @@ MAX_SELECTORS, MAX_NESTING = 1000, 10
 LONGEST_HIDDEN = 1000  # A sheet hides a longer text, or the whole page, only until a script shows it.
 
 
-class Rule(NamedTuple):
+@dataclass(eq=False)
+class Rule:
     selector: str
     name: str
     value: str
@@ -37,38 +47,38 @@ class Rule(NamedTuple):
     is_conditional: bool
     position: int
 
+    @cached_property
     def rank(self) -> tuple[int, ...]:
-        """Order rules as the cascade does: by importance, specificity and position."""
-        kinds = (r"#", r"[.\[]|:(?!not|is|where|has)", r"(?:^|[\s>+~(])[a-zA-Z]")
-        return self.is_important, *(len(re.findall(kind, self.selector)) for kind in kinds), self.position
+        """Its place in the cascade: by importance, specificity and position."""
+        return self.is_important, *(len(kind.findall(self.selector)) for kind in SPECIFIC), self.position
 
-    def matches(self, pattern: re.Pattern[str]) -> bool:
-        return bool(pattern.fullmatch(f"{self.name}:{self.value}"))
+    @property
+    def is_wanted(self) -> bool:
+        return bool(re.fullmatch(WANTED[self.name], self.value))
 
 
-def declarations(text: str) -> list[tuple[str, str, str]]:
-    """List the name, the value and the "!" of each declaration that matters here."""
-    return DECLARATION.findall(f";{text.lower()}")
+Matches = list[tuple[LexborNode, Rule]]
 
 
 def parse(css: str) -> Iterator[Rule]:
-    """Yield a rule for each selector and each of its declarations."""
-    css = COMMENT_OR_STRING.sub(lambda text: re.sub("[{};]", "", text[0]) if text[0][0] in "\"'" else "", css)
-    css = css.replace("<!--", "").replace("-->", "")
+    """Yield a rule for each selector and declaration, of the properties that hide or lay out anything in the sheet."""
+    lowered = css.lower()
+    used = [name for name, value in WANTED.items() if re.search(rf"{name}\s*:\s*(?:{value})\s*[;!}}]", lowered)]
+    if not used:
+        return
+    declaration = re.compile(rf";\s*({'|'.join(used)})\s*:\s*([^;!]*)(!?)")
+    css = COMMENT_OR_STRING.sub(lambda text: text[0].translate(NO_SYNTAX) if text[0][0] in "\"'" else "", css)
     preludes: list[str] = []
-    for position, (text, brace) in enumerate(re.findall(r"([^{}]*+)([{}]|\Z)", css)):
-        if brace == "{":
-            preludes.append(text.rpartition(";")[2].strip())
-        elif preludes:
-            selectors = preludes.pop()
-            declared = declarations(text) if len(preludes) < MAX_NESTING else []
-            if declared and not any(map(PRINT.fullmatch, preludes)):
-                # What has a transition or an animation is about to change.
-                is_conditional = "transition" in text or "animation" in text or not all(map(ALWAYS.fullmatch, preludes))
-                for (name, value, mark), selector in product(declared, SELECTOR.findall(selectors)):
-                    yield Rule(
-                        selector.strip(), name, value.strip(), bool(mark), is_conditional, position
-                    )
+    for position, part in enumerate(css.replace("<!--", "").split("}")):
+        *opened, text = part.split("{")
+        preludes += [prelude.rpartition(";")[2].strip() for prelude in opened]
+        selectors = preludes.pop() if preludes else ""
+        declared = declaration.findall(f";{text.lower()}")
+        if declared and len(preludes) < MAX_NESTING and not any(map(PRINT.fullmatch, preludes)):
+            # What has a transition or an animation is about to change.
+            is_conditional = "transition" in text or "animation" in text or not all(map(ALWAYS.fullmatch, preludes))
+            for (name, value, mark), selector in product(declared, SELECTOR.findall(selectors)):
+                yield Rule(selector.strip(), name, value.strip(), bool(mark), is_conditional, position)
 
 
 def select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
@@ -78,35 +88,38 @@ def select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
         return []
 
 
-def cascade(tree: LexborHTMLParser, rules: list[Rule]) -> Iterator[tuple[LexborNode, Rule]]:
-    """Yield each element with each rule that hides or lays it out, unless any screen or any click overrides that."""
-    wanted = [rule for rule in rules if not rule.is_conditional and (rule.matches(HIDES) or rule.matches(LAYS_OUT))]
-    wanted = [rule for rule in wanted if not PASSING.search(rule.selector)][:MAX_SELECTORS]
-    found = [(node, rule) for rule in wanted for node in select(tree, rule.selector)]
+def find_rivals(tree: LexborHTMLParser, rules: list[Rule], found: Matches) -> dict[tuple[int, str], tuple[int, ...]]:
+    """For an element's `mem_id` and a property, rank the best other value on any screen or after a click."""
     names = {name for node, _ in found for name in [node.id, *node.attrs.sget("class").split()]}
-    properties = {rule.name for _, rule in found}
-    # A rule can match only if the names in its last compound are there.
-    rivals = [
-        rule
-        for rule in rules
-        if rule.name in properties
-        and not rule.matches(HIDES)
-        and names.issuperset(NAME.findall(re.split(r"[\s>+~]", re.sub(r"\([^)]*\)", "", rule.selector))[-1]))
-    ]
-    best: dict[tuple[int, str], tuple[int, ...]] = defaultdict(tuple)
-    for rule in rivals[:MAX_SELECTORS]:
-        rank = rule.rank()
-        for node in select(tree, CLICKED.sub(":is(*)", rule.selector)):
-            best[node.mem_id, rule.name] = max(best[node.mem_id, rule.name], rank)
+    weakest = {rule.name: rule.rank for _, rule in sorted(found, key=lambda pair: pair[1].rank, reverse=True)}
+    # Matching is slow, and a rule can match only if the names at the end of its selector are there.
+    likely = (rule for rule in rules if rule.name in weakest and names.issuperset(last_names(rule.selector)))
+    rivals = [rule for rule in likely if not rule.is_wanted and rule.rank > weakest[rule.name]][:MAX_SELECTORS]
+    return {
+        (node.mem_id, rule.name): rule.rank
+        for rule in sorted(rivals, key=lambda rule: rule.rank)
+        for node in select(tree, CLICKED.sub(":is(*)", rule.selector))
+    }
+
+
+def last_names(selector: str) -> list[str]:
+    return LAST_NAMES.findall(selector.rpartition(" ")[2].partition("(")[0])
+
+
+def cascade(tree: LexborHTMLParser, rules: list[Rule]) -> Matches:
+    """Pair each element with each plain rule that hides it or lays it out, and that nothing overrides."""
+    plain = [rule for rule in rules if not rule.is_conditional and rule.is_wanted and not PASSING.search(rule.selector)]
+    found = [(node, rule) for rule in plain[:MAX_SELECTORS] for node in select(tree, rule.selector) if node.first_child]
+    rivals = find_rivals(tree, rules, found)
     held, groups = [], set()
     for node, rule in found:
-        is_inline = any(name == rule.name for name, _, _ in declarations(node.attrs.sget("style")))
-        if best[node.mem_id, rule.name] <= rule.rank() and (rule.is_important or not is_inline):
+        is_inline = not rule.is_important and f"{rule.name}:" in node.attrs.sget("style").replace(" ", "")
+        if not is_inline and rivals.get((node.mem_id, rule.name), ()) < rule.rank:
             held.append((node, rule))
-        elif node.parent is not None and node.tag in ("div", "section", "article", "li"):
-            groups.add((node.parent.mem_id, rule))
-    # Of siblings that one rule hides, one is shown: they are tabs or slides.
-    yield from ((node, rule) for node, rule in held if node.parent is None or (node.parent.mem_id, rule) not in groups)
+        elif node.tag in ("div", "section", "article", "li"):
+            groups.add(((node.parent or node).mem_id, rule))
+    # If a rule hides siblings and one of them is shown, they are tabs or slides.
+    return [(node, rule) for node, rule in held if ((node.parent or node).mem_id, rule) not in groups]
 
 
 def remove_unsized(node: LexborNode, has_sizes: bool) -> None:
@@ -124,20 +137,15 @@ def apply_styles(tree: LexborHTMLParser, extra_css: str) -> None:
     """Write the rules that hold into the elements' own attributes."""
     sheets = tree.css("style:not(noscript *)")
     css = extra_css + "".join(f"@media {sheet.attrs.sget('media')}{{{sheet.text()}}}" for sheet in sheets)
-    rules = list(parse(css))
-    for node, rule in list(cascade(tree, rules)):
+    for node, rule in cascade(tree, list(parse(css))):
         if rule.name == "font-size" and node.tag == "a":
             continue  # It is the label of a link that covers a picture or a card.
-        if rule.name == "font-size" or rule.matches(LAYS_OUT):
+        if rule.name in ("font-size", "grid-template-columns") or rule.value == "table-row":
             node.attrs["style"] = f"{node.attrs.sget('style')};{rule.name}:{rule.value}"
         elif not node.css_first("body, main, h1") and len(" ".join(node.text().split())) < LONGEST_HIDDEN:
             node.attrs["hidden"] = ""
-    has_sizes = tree.css_first("link[rel~=stylesheet]") is not None or any(
-        rule.name == "font-size" and not rule.matches(HIDES) for rule in rules
-    )
-    for node in tree.css("[style*=font-size i]:not(html, body)"):
-        sizes = [
-            value for name, value, _ in declarations(node.attrs.sget("style")) if name == "font-size"
-        ]
-        if sizes and HIDES.fullmatch(f"font-size:{sizes[-1].strip()}"):
-            remove_unsized(node, has_sizes)
+    sized = tree.css("[style*=font-size i]:not(html, body)")
+    unsized = [node for node in sized if NO_SIZE.search(node.attrs.sget("style"))]
+    has_sizes = bool(unsized and (tree.css_first("link[rel~=stylesheet]") or SIZE.search(css)))
+    for node in unsized:
+        remove_unsized(node, has_sizes)

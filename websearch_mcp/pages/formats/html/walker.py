@@ -10,7 +10,7 @@ from websearch_mcp.document.blocks import Block, Code, Heading, Item, Paragraph,
 from websearch_mcp.document.inline import join, marked, script
 from websearch_mcp.pages.formats.html import code, formulas, icons, inline, tables, widgets
 from websearch_mcp.pages.formats.html.grids import find_tables
-from websearch_mcp.pages.formats.html.layout import Attributes, Box, Layout, TextBlock, Time
+from websearch_mcp.pages.formats.html.layout import POST_TAGS, Attributes, Box, Layout, TextBlock, Time
 from websearch_mcp.pages.formats.html.styles import apply_styles
 from websearch_mcp.pages.formats.html.visibility import Panels, is_hidden
 from websearch_mcp.text import INVISIBLE, one_line
@@ -39,7 +39,6 @@ REWRITES = (
 )
 FOOTNOTE = re.compile(r"note|\bfn|ref|cite")
 ICON_FONT = re.compile(r"material-(icons|symbols)")
-POST_TAG = re.compile(r"\w-(comment|reply|post|message|answer)$")
 KEEPS_LINES = re.compile(r"white-?space(:\s*|-)pre")
 PERMALINK_SIGNS = ("¶", "#", "§", "🔗")
 MAX_LIST_DEPTH = 8
@@ -97,15 +96,18 @@ class Walker:
                 self._element(child, tag, inherited)
 
     def _text(self, text: str, inherited: Inherited, is_code: bool = False) -> None:
-        if not self._line.has_text and text.isspace():
-            return
-        in_prose = (self._box.tag == "p" or bool(inherited.heading)) and not inherited.in_control
-        for number, part in enumerate(text.split("\n") if inherited.keeps_lines else [text]):
-            if number:
-                self._line.add_break()
-            self._line.add(part, inherited.href, inherited.struck, is_code, in_prose)
-        if not inherited.in_control and not text.isspace():
-            self._line.has_own_words = True
+        line = self._line
+        if inherited.keeps_lines and "\n" in text:
+            for number, part in enumerate(text.split("\n")):
+                if number:
+                    line.add_break()
+                self._text(part, inherited)
+        elif text.isspace():
+            line.add_space()
+        elif text:
+            in_prose = (self._box.tag == "p" or inherited.heading > 0) and not inherited.in_control
+            line.add(text, inherited.href, inherited.struck, is_code, in_prose)
+            line.has_own_words |= not inherited.in_control
 
     def _element(self, node: LexborNode, tag: str, outer: Inherited) -> None:
         attributes = node.attributes
@@ -126,7 +128,7 @@ class Walker:
 
     def _inherit(self, node: LexborNode, tag: str, attributes: Attributes, outer: Inherited) -> Inherited:
         inherited = outer
-        if tag == "noscript" or self._hints.panels.hides(node, attributes):
+        if not outer.hidden and (tag == "noscript" or self._hints.panels.hides(node, attributes)):
             inherited = inherited._replace(hidden=True)
         if tag == "a" and "href" in attributes:
             inherited = inherited._replace(href=clean_address(attributes["href"] or ""))
@@ -150,7 +152,6 @@ class Walker:
         self._flush(outer)
         parent = self._box
         box = self._box = Box(tag, attributes, parent, len(self._blocks))
-        parent.children.append(box)
         self.boxes.append(box)
         self._note_position(tag, attributes, inherited)
         if tag in HEADINGS or attributes.get("role") == "heading":
@@ -172,6 +173,10 @@ class Walker:
             self._children(node, inherited)
         self._flush(inherited)
         box.end = len(self._blocks)
+        if box.start < box.end:
+            parent.children.append(box)
+        else:
+            self.boxes.pop()
         parent.controls += box.controls
         parent.has_picture |= box.has_picture
         self._box = parent
@@ -333,9 +338,9 @@ def holds_blocks(node: LexborNode, tag: str) -> bool:
     """Whether a cell of a layout table, a deletion or a custom element acts as a block, since it holds blocks."""
     if tag not in ("td", "th", "del") and "-" not in tag:
         return False
-    is_post = bool(POST_TAG.search(tag))
+    is_post = tag.endswith(POST_TAGS)
     inner = (child.tag or "" for child in node.iter())
-    return is_post or any(each in BLOCKS or POST_TAG.search(each) or (tag, each) == ("td", "br") for each in inner)
+    return is_post or any(each in BLOCKS or each.endswith(POST_TAGS) or (tag, each) == ("td", "br") for each in inner)
 
 
 def clean_address(href: str) -> str:

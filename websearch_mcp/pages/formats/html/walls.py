@@ -1,6 +1,7 @@
 """Recognises pages that stand in for the real one: bot challenges, consent walls, and shells that scripts fill."""
 
 import re
+from itertools import compress
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -69,7 +70,7 @@ def is_consent_wall(page: Layout, title: str) -> bool:
     """Whether a page asks for consent and says nothing else."""
     if page.length.total > LONGEST_WALL or re.search("polic|notice|statement", title, re.IGNORECASE):
         return False
-    blocks = [block for block, is_visible in zip(page.blocks, page.visible, strict=True) if is_visible]
+    blocks = list(compress(page.blocks, page.visible))
     asks = any(ACCEPT.search(block.text) and is_choice(block) for block in blocks)
     texts = [block.text for block in blocks if not block.level and not block.is_control and block.unlinked > 25]
     if not asks or not any(map(CONSENT_SUBJECT.search, texts)):
@@ -77,7 +78,7 @@ def is_consent_wall(page: Layout, title: str) -> bool:
     if CONSENT_TITLE.search(title) or any(CONSENT_TITLE.search(block.text) for block in blocks if block.level == 1):
         return True
     # Beside a banner, which is not main content, even one line is a page.
-    main = {block.text for block, is_main in zip(page.blocks, page.main, strict=True) if is_main and not block.level}
+    main = {block.text for block in compress(page.blocks, page.main) if not block.level}
     if main and not any(CONSENT_SUBJECT.search(text) for text in main):
         return False
     others = [text for text in texts if not CONSENT_WORDS.search(text) and "©" not in text]

@@ -96,7 +96,11 @@ def frame_address(node: LexborNode) -> str:
 
 
 def link_frames(tree: LexborHTMLParser) -> None:
-    """Put a link before each frame and embedded file, whose content is not downloaded."""
+    """Put a link before each frame and embedded file, whose content is not downloaded. Inline content is shown."""
+    for node in tree.css("iframe[srcdoc]:not([src], [hidden], [style*=none])"):
+        inner = tree.create_node("div")
+        inner.inner_html = node.attrs.sget("srcdoc")
+        node.replace_with(inner)
     frames = {address: node for node in tree.css(FRAMES) if (address := frame_address(node))}
     for number, (address, node) in enumerate(frames.items(), 1):
         title = clip(one_line(node.attrs.sget("title") or node.attrs.sget("aria-label")), 60)
