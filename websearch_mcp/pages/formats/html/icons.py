@@ -44,7 +44,7 @@ def replace_ratings(tree: LexborHTMLParser) -> None:
 def icon_words(node: LexborNode, place: IconPlace) -> str:
     """Return what an image or an empty element says. In most places, only a verdict such as Yes or 4 stars counts."""
     attributes = node.attributes
-    title = node.css_first("title") if node.tag == "svg" else None
+    title = node.css_first("title") if node.text(strip=True) else None
     stated = attributes.get("alt") or attributes.get("aria-label") or attributes.get("title")
     label = one_line(stated or (title.text() if title is not None else ""))
     if label and (place == "cell" or VERDICT.fullmatch(label)):

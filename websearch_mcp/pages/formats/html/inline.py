@@ -1,7 +1,6 @@
 """Joins the pieces of text within one block, and writes superscripts and list numbers."""
 
 import re
-from functools import lru_cache
 from string import ascii_lowercase
 
 from selectolax.lexbor import LexborNode
@@ -10,7 +9,6 @@ from websearch_mcp.document.inline import Mark, Marked, join, marks_of, with_mar
 from websearch_mcp.pages.formats.html.layout import Attributes
 from websearch_mcp.text import INVISIBLE
 
-STRUCK_STYLE = re.compile(r"line-through|strike-?through|(?<![a-z])strike(?![a-z])|price-+(was|old)|(was|old)-price")
 RAISED = re.compile(r"vertical-align\s*:\s*super|(?<!\S)(?:sup|superscript)(?!\S)")
 LETTER_PROPERTY = re.compile(r"\s*(?:font|background|color|mso|$)")
 EDITOR_CLASS = re.compile(r"[cs]\d+|(?:Normal)?TextRun\b.*")
@@ -93,16 +91,6 @@ class Line:
 def on_one_line(texts: list[str]) -> str:
     text = join(filter(None, texts), " ")
     return with_marks(text.replace("\n", " "), marks_of(text)) if "\n" in text else text
-
-
-@lru_cache(4096)
-def strikes_out(style: str | None, classes: str | None) -> bool:
-    styles = f"{style} {classes}"
-    return ("through" in styles or "strike" in styles or "price" in styles) and bool(STRUCK_STYLE.search(styles))
-
-
-def is_struck(attributes: Attributes) -> bool:
-    return strikes_out(attributes.get("style"), attributes.get("class"))
 
 
 def acts_as_superscript(node: LexborNode, tag: str, attributes: Attributes) -> bool:

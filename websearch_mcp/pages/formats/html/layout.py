@@ -6,12 +6,13 @@ from itertools import accumulate
 from typing import Literal
 
 from websearch_mcp.document.blocks import Block, Code, Heading, Item, Table, texts_of
-from websearch_mcp.document.inline import Mark, Marked, marks_of
+from websearch_mcp.document.inline import Mark, marks_of
 
 Attributes = dict[str, str | None]
 PageType = Literal["thread", "product", "article", "other"]
 
 POST_TAGS = ("-comment", "-reply", "-answer", "-post", "-message")  # Endings of custom elements.
+DATA = Table | Code
 PROSE = 70  # A block with more characters than this outside its links is running text.
 
 
@@ -71,9 +72,9 @@ class TextBlock:
         self.notes = notes  # The fragments that its footnote marks lead to.
         self.level = content.level if isinstance(content, Heading) else 0
         self.is_item = isinstance(content, Item) and bool(content.marker)
-        self.is_data = isinstance(content, Table | Code)
-        self.text = " ".join(texts_of(content))
-        texts = (text for text in texts_of(content) if isinstance(text, Marked))
+        self.is_data = isinstance(content, DATA)
+        texts = list(texts_of(content)) if isinstance(content, Table) else [content.text]
+        self.text = " ".join(texts)
         self.links = [(text[link.start : link.end], link.url) for text in texts for link in link_marks(text)]
         self.linked = sum(len(label) for label, _ in self.links) if self.links else 0
         self.unlinked = len(self.text) - self.linked

@@ -71,12 +71,15 @@ def parse(css: str) -> Iterator[Rule]:
     preludes: list[str] = []
     for position, part in enumerate(css.replace("<!--", "").split("}")):
         *opened, text = part.split("{")
-        preludes += [prelude.rpartition(";")[2].strip() for prelude in opened]
+        preludes += opened
         selectors = preludes.pop() if preludes else ""
         declared = declaration.findall(f";{text.lower()}")
-        if declared and len(preludes) < MAX_NESTING and not any(map(PRINT.fullmatch, preludes)):
+        if not declared or len(preludes) > MAX_NESTING:
+            continue
+        *around, selectors = (prelude.rpartition(";")[2].strip() for prelude in [*preludes, selectors])
+        if not any(map(PRINT.fullmatch, around)):
             # What has a transition or an animation is about to change.
-            is_conditional = "transition" in text or "animation" in text or not all(map(ALWAYS.fullmatch, preludes))
+            is_conditional = "transition" in text or "animation" in text or not all(map(ALWAYS.fullmatch, around))
             for (name, value, mark), selector in product(declared, SELECTOR.findall(selectors)):
                 yield Rule(selector.strip(), name, value.strip(), bool(mark), is_conditional, position)
 

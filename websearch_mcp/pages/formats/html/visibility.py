@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -18,6 +19,8 @@ HIDING_CLASS = re.compile(
     r"|mobile-only|only-mobile|(?:medium|large)-up--hide|large-up-hide|hide-(?:on-)?desktop|desktop-hidden)(?!\S)"
 )
 SHOWING_CLASS = re.compile(r"(?:(?:sm|md|lg|xl)[:-]|\]:)!?(?:block|flex|grid|inline|table|contents)")
+STRUCK = re.compile(r"line-through|strike-?through|(?<![a-z])strike(?![a-z])|price-+(was|old)|(was|old)-price")
+KEEPS_LINES = re.compile(r"white-?space(:\s*|-)pre")
 PANEL_CLASS = re.compile(
     r"accordion|collaps|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item|bed)|faq|answer|spoiler|toggle|expand"
     r"|read-?more|show-?more|disclosure",
@@ -37,19 +40,31 @@ TAB_SETS = [
     ("[role=tablist]", "[role=tab]", "[role=tabpanel]"),
     (TAB_BUTTON, TAB_BUTTON, ":is(div[data-tab], [data-tab-content], .tab-panel, .tab-pane, .tabcontent)"),
 ]
+ANY_TABS = "[class*=tab], [role^=tab], [data-tab], .vp-code-group"
 MAX_LABEL = 80
 
 
+class Appearance(NamedTuple):
+    hidden: bool
+    struck: bool
+    keeps_lines: bool
+
+
 @lru_cache(4096)
-def hides_by_class(classes: str) -> bool:
-    return bool(HIDING_CLASS.search(classes)) and not SHOWING_CLASS.search(classes)
+def appearance(classes: str | None, style: str | None) -> Appearance:
+    """Return what an element's class names and inline style do to its text."""
+    classes, style = classes or "", style or ""
+    both = f"{style} {classes}"
+    return Appearance(
+        bool(HIDING_STYLE.search(style) or (HIDING_CLASS.search(classes) and not SHOWING_CLASS.search(classes))),
+        ("through" in both or "strike" in both or "price" in both) and bool(STRUCK.search(both)),
+        bool(KEEPS_LINES.search(style)),
+    )
 
 
 def is_hidden(attributes: Attributes) -> bool:
-    if "hidden" in attributes and attributes["hidden"] != "until-found":
-        return True
-    style, classes = attributes.get("style"), attributes.get("class")
-    return bool((style and HIDING_STYLE.search(style)) or (classes and hides_by_class(classes)))
+    has_attribute = "hidden" in attributes and attributes["hidden"] != "until-found"
+    return has_attribute or appearance(attributes.get("class"), attributes.get("style")).hidden
 
 
 def targets(toggle: LexborNode) -> list[str]:
@@ -100,7 +115,7 @@ class Panels:
         self._pairs: dict[int, tuple[LexborNode, LexborNode, str]] = {}  # By the panel's `mem_id`.
         self._tabs: set[int] = set()
         self._pair_by_id(tree)
-        for group, tabs, panels in TAB_SETS:
+        for group, tabs, panels in TAB_SETS if tree.css_first(ANY_TABS) else ():
             for node in tree.css(group)[:200]:
                 self._pair_by_order(node, tabs, panels)
         for tab, panel, label in self._pairs.values():

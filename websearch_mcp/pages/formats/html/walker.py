@@ -12,7 +12,7 @@ from websearch_mcp.pages.formats.html import code, formulas, icons, inline, tabl
 from websearch_mcp.pages.formats.html.grids import find_tables
 from websearch_mcp.pages.formats.html.layout import POST_TAGS, Attributes, Box, Layout, TextBlock, Time
 from websearch_mcp.pages.formats.html.styles import apply_styles
-from websearch_mcp.pages.formats.html.visibility import Panels, is_hidden
+from websearch_mcp.pages.formats.html.visibility import Panels, appearance, is_hidden
 from websearch_mcp.text import INVISIBLE, one_line
 
 NOT_SHOWN = set(
@@ -27,7 +27,7 @@ BLOCKS = {
 }
 # These change only how letters look, so a word can go on across their edges.
 FORMATTING = set("b i u em strong font mark abbr big ins var wbr nobr ruby bdi".split())
-CONTROLS = {"button", "select", "input", "textarea"}
+FIELDS = {"select", "input", "textarea"}
 REWRITES = (
     widgets.fill_slots,
     widgets.unmask_addresses,
@@ -39,7 +39,6 @@ REWRITES = (
 )
 FOOTNOTE = re.compile(r"note|\bfn|ref|cite")
 ICON_FONT = re.compile(r"material-(icons|symbols)")
-KEEPS_LINES = re.compile(r"white-?space(:\s*|-)pre")
 PERMALINK_SIGNS = ("¶", "#", "§", "🔗")
 MAX_LIST_DEPTH = 8
 MAX_CALL_DEPTH = 1_000_000  # Unclosed tags nest, and walking one level of a page takes a few calls.
@@ -89,7 +88,8 @@ class Walker:
         for child in node.iter(include_text=True):
             tag = child.tag
             if tag == "-text":
-                self._text(child.text_content or "", inherited)
+                if self._line.has_text or not child.is_empty_text_node:
+                    self._text(child.text_content or "", inherited)
             elif tag == "br":
                 self._line.add_break()
             elif tag and tag not in NOT_SHOWN:
@@ -116,27 +116,25 @@ class Walker:
             tag = "pre"
         elif node.mem_id in self._hints.tables or attributes.get("role") in tables.TABLE_ROLES:
             tag = "table"
-        if tag in BLOCKS or holds_blocks(node, tag):
+        if tag in BLOCKS or ((tag in ("td", "th", "del") or "-" in tag) and holds_blocks(node, tag)):
             self._block(node, tag, attributes, inherited, outer)
         elif inherited.hidden and not outer.hidden:
             # It is written apart from its sentence, so that leaving it out keeps the sentence whole.
             for block in Walker(self._hints).walk(node, inherited):
                 self._blocks.append(TextBlock(block.content, self._box, hidden=True))
         else:
-            self._note_position(tag, attributes, inherited)
             self._inline(node, tag, attributes, inherited)
 
-    def _inherit(self, node: LexborNode, tag: str, attributes: Attributes, outer: Inherited) -> Inherited:
-        inherited = outer
-        if not outer.hidden and (tag == "noscript" or self._hints.panels.hides(node, attributes)):
+    def _inherit(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> Inherited:
+        look = appearance(attributes.get("class"), attributes.get("style"))
+        may_be_hidden = not inherited.hidden and (look.hidden or "hidden" in attributes)
+        if tag == "noscript" or (may_be_hidden and self._hints.panels.hides(node, attributes)):
             inherited = inherited._replace(hidden=True)
         if tag == "a" and "href" in attributes:
             inherited = inherited._replace(href=clean_address(attributes["href"] or ""))
-        if inline.is_struck(attributes):
+        if look.struck:
             inherited = inherited._replace(struck=True)
-        if "style" in attributes and KEEPS_LINES.search(attributes["style"] or ""):
-            inherited = inherited._replace(keeps_lines=True)
-        return inherited
+        return inherited._replace(keeps_lines=True) if look.keeps_lines else inherited
 
     def _note_position(self, tag: str, attributes: Attributes, inherited: Inherited) -> None:
         """Record the element's id and its date, if it has them."""
@@ -153,7 +151,8 @@ class Walker:
         parent = self._box
         box = self._box = Box(tag, attributes, parent, len(self._blocks))
         self.boxes.append(box)
-        self._note_position(tag, attributes, inherited)
+        if "id" in attributes or "datetime" in attributes:
+            self._note_position(tag, attributes, inherited)
         if tag in HEADINGS or attributes.get("role") == "heading":
             inherited = inherited._replace(
                 heading=HEADINGS.get(tag) or HEADINGS.get(f"h{attributes.get('aria-level')}", 2)
@@ -230,7 +229,7 @@ class Walker:
         only = node.first_child
         if only is not None and only.next is None and only.is_text_node and not node.attributes:
             return one_line(only.text_content or "")
-        inherited = Inherited(in_cell=True, struck=inline.is_struck(node.attributes))
+        inherited = Inherited(in_cell=True, struck=appearance(node.attrs.get("class"), node.attrs.get("style")).struck)
         blocks = Walker(self._hints).walk(node, inherited)
         texts = [numbered_text(block) for block in blocks if not block.hidden]
         joint = "; " if any(block.is_item or block.box.tag == "tr" for block in blocks) else " "
@@ -238,8 +237,10 @@ class Walker:
 
     def _inline(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> None:
         line = self._line
-        is_fixed = tag != "button" and ("disabled" in attributes or "readonly" in attributes)
-        if (tag in CONTROLS and not is_fixed) or attributes.get("role") == "button":
+        if attributes:
+            self._note_position(tag, attributes, inherited)
+        is_field = tag in FIELDS and "disabled" not in attributes and "readonly" not in attributes
+        if is_field or tag == "button" or attributes.get("role") == "button":
             self._box.controls += attributes.get("type") != "hidden"
             inherited = inherited._replace(in_control=True)
         if tag in ("input", "select"):
@@ -268,7 +269,7 @@ class Walker:
 
     def _icon(self, node: LexborNode, inherited: Inherited) -> None:
         self._box.has_picture |= node.tag == "img"
-        drawn = " ".join(text.text(separator=" ") for text in node.css("text")) if node.tag == "svg" else ""
+        drawn = " ".join(text.text(separator=" ") for text in node.css("text")) if node.text(strip=True) else ""
         if words := drawn or icons.icon_words(node, self._icon_place(inherited)):
             self._text(f" {words} ", inherited)
 
@@ -336,8 +337,6 @@ def numbered_text(block: TextBlock) -> str:
 
 def holds_blocks(node: LexborNode, tag: str) -> bool:
     """Whether a cell of a layout table, a deletion or a custom element acts as a block, since it holds blocks."""
-    if tag not in ("td", "th", "del") and "-" not in tag:
-        return False
     is_post = tag.endswith(POST_TAGS)
     inner = (child.tag or "" for child in node.iter())
     return is_post or any(each in BLOCKS or each.endswith(POST_TAGS) or (tag, each) == ("td", "br") for each in inner)
