@@ -97,11 +97,13 @@ def test_content_that_only_scripts_would_reveal_is_kept(read):
 
 
 TAGS = "p div a table tr td th ul ol li pre code h1 h2 blockquote span noscript form article nav br sup math s".split()
+TAGS += "x-reply slot template select option iframe style".split()
 ATTRIBUTES = ["", " hidden", ' href="/x y"', ' href="http://[]"', ' colspan="999"', ' rowspan="3"', ' class="answer"']
+ATTRIBUTES += [' class="row"', " shadowrootmode", ' style="font-size:0"', ' role="tab"', ' data-to="5"', ' src="/a"']
 PIECES = st.one_of(
     st.builds("<{}{}>".format, st.sampled_from(TAGS), st.sampled_from(ATTRIBUTES)),
     st.builds("</{}>".format, st.sampled_from(TAGS)),
-    st.sampled_from(["word ", "&#1;", "&#3;", "](", "```", "|", paragraphs(1)[0]]),
+    st.sampled_from(["word ", "&#1;", "&#3;", "](", "```", "|", "0", ".row{display:none}", paragraphs(1)[0]]),
     st.text(max_size=5),
 )
 

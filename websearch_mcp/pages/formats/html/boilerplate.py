@@ -77,11 +77,8 @@ def label_words(label: str) -> frozenset[str]:
 def is_subsection(box: Box) -> bool:
     """Whether a box stands beside and within others of its kind, as the sections of a manual do."""
     around = box.parent
-    return bool(
-        around
-        and around.selector == box.selector
-        and sum(each.selector == box.selector for each in around.children) > 1
-    )
+    siblings = around.children if around and around.selector == box.selector else []
+    return sum(each.selector == box.selector for each in siblings) > 1
 
 
 def names(box: Box) -> frozenset[str]:
@@ -199,13 +196,8 @@ def find_cards(page: Layout) -> list[Box]:
         linked = (block for block in page.within(box) if block.linked > len(block.text) * 0.8)
         return any((block.level or block.linked > 15) and block.links[0][1][0] != "#" for block in linked)
 
-    cards: list[Box] = []
-    for box in page.boxes:
-        if len(box.children) > 1:
-            alike = Counter(child.selector for child in box.children)
-            found = [child for child in box.children if alike[child.selector] > 1 and is_card(child)]
-            cards += found if len(found) > 1 and len(found) * 2 > alike[found[0].selector] else []
-    return cards
+    groups = [(list(filter(is_card, alike)), alike) for box in page.boxes for alike in box.repeated_children()]
+    return [card for cards, alike in groups if len(cards) > max(1, len(alike) / 2) for card in cards]
 
 
 def end_of_part(page: Layout, heading: int) -> int:

@@ -35,6 +35,13 @@ class Box:
         first_class = (self.attributes.get("class") or "").strip().partition(" ")[0]
         self.selector = f"{self.tag}.{first_class.rstrip('0123456789')}"
 
+    def repeated_children(self) -> list[list["Box"]]:
+        """List each group of children that come from one template."""
+        groups: dict[str, list[Box]] = {}
+        for child in self.children:
+            groups.setdefault(child.selector, []).append(child)
+        return [group for group in groups.values() if len(group) > 1]
+
     def ancestors(self) -> Iterator["Box"]:
         box = self
         while box.parent:

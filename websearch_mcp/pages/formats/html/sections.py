@@ -1,9 +1,8 @@
 """Groups a page's blocks into sections, each of which knows the headings that it stands under."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 
-from websearch_mcp.document.blocks import Anchors, Block, Heading, Paragraph, Role, Section
+from websearch_mcp.document.blocks import Anchors, Block, Heading, Item, Paragraph, Role, Section
 from websearch_mcp.document.inline import join
 from websearch_mcp.pages.formats.html import boilerplate
 from websearch_mcp.pages.formats.html.layout import Box, Layout, TextBlock, clickable
@@ -16,11 +15,7 @@ LONGEST_RECORD, MOST_RECORD_BLOCKS = 350, 25
 
 def find_records(page: Layout) -> dict[TextBlock, Box]:
     """Map each block to the small box that it shares with others, such as a product's card or a label and its value."""
-    repeated: set[Box] = set()
-    for box in page.boxes:
-        if len(box.children) > 1:
-            alike = Counter(child.selector for child in box.children)
-            repeated.update(child for child in box.children if alike[child.selector] > 1)
+    repeated = {child for box in page.boxes for alike in box.repeated_children() for child in alike}
 
     def is_record(box: Box) -> bool:
         is_small = box.end - box.start < MOST_RECORD_BLOCKS and page.length(box) < LONGEST_RECORD
@@ -98,6 +93,10 @@ def find_sections(page: Layout, links: Links, skipped: int | None) -> list[Secti
         content = links.apply(block, is_main)
         if anchors and is_main:
             content.anchors, anchors = anchors + content.anchors, ()
+        if isinstance(content, Item) and not content.marker and not (run and isinstance(run[-1], Item)):
+            content = Paragraph(
+                content.text, anchors=content.anchors
+            )  # Its item began with a heading, or was left out.
         last = run[-1] if run and record and record is records.get(block) else None
         if isinstance(last, Paragraph) and isinstance(content, Paragraph) and last.is_quoted == content.is_quoted:
             run[-1] = Paragraph(join([last.text, content.text], "\n"), last.is_quoted, last.anchors + content.anchors)

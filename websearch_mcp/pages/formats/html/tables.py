@@ -17,7 +17,7 @@ Rows = list[list[LexborNode]]
 TABLE_ROLES = ("table", "grid", "treegrid")
 CELL_ROLES = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
 MAX_COLSPAN = 1000  # As in a browser.
-MAX_CELLS = 3_000_000
+MAX_CELLS = 1_000_000  # With those that spans repeat. A larger table is read as text.
 MAX_REPEATED = 200  # Characters of a cell that are repeated in each further row or column that it spans.
 LONGEST_CELL, LONGEST_CELL_UNDER_HEADER = 500, 3000
 
@@ -30,7 +30,7 @@ class Cell(NamedTuple):
     end_row: int
 
     def repeated(self) -> "Cell":
-        return self._replace(text=clip(without_links(self.text), MAX_REPEATED)) if self.spans else self
+        return self._replace(text=clip(without_links(self.text), MAX_REPEATED))
 
 
 EMPTY = Cell("", False, False, 0, 0)
@@ -80,6 +80,7 @@ def holds_data(node: LexborNode, rows: Rows) -> bool:
 def place_cells(rows: Rows, read_cell: Callable[[LexborNode], str]) -> list[list[Cell]]:
     """Place the cells in a grid. One that spans rows or columns is repeated in each in which another cell starts."""
     placed: list[dict[int, Cell]] = []  # For each row, its cells by their first column.
+    starts: set[int] = set()
     for number, row in enumerate(rows):
         above = placed[-1].items() if placed else ()
         line = {start: cell.repeated() for start, cell in above if cell.end_row > number}
@@ -92,7 +93,10 @@ def place_cells(rows: Rows, read_cell: Callable[[LexborNode], str]) -> list[list
                 read_cell(node), is_header(node), across > 1 or down > 1, column + across, number + down
             )
         placed.append(line)
-    columns = sorted({start for line in placed for start in line})
+        starts.update(line)
+        if len(starts) * len(rows) > MAX_CELLS:
+            return []
+    columns = sorted(starts)
     grid = []
     for line in placed:
         cells: list[Cell] = []
@@ -100,7 +104,7 @@ def place_cells(rows: Rows, read_cell: Callable[[LexborNode], str]) -> list[list
         for column in columns[: bisect_left(columns, max((cell.end_column for cell in line.values()), default=0))]:
             if cell := line.get(column):
                 # In the first column, a wide cell is the row's label and not a value for each column.
-                filler = cell.repeated() if cells else cell._replace(text="")
+                filler = (cell.repeated() if cells else cell._replace(text="")) if cell.spans else EMPTY
             cells.append(cell or (filler if column < filler.end_column else EMPTY))
         grid.append(cells)
     return [line for line in grid if any(cell.text for cell in line)]

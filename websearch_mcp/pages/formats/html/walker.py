@@ -212,13 +212,14 @@ class Walker:
         rows = self._hints.tables.get(node.mem_id) or tables.find_rows(node)
         if rows and code.is_code_table(rows[0]):
             self._code(node, inherited)
-        elif not inherited.in_cell and tables.holds_data(node, rows):
+            return
+        is_data = not inherited.in_cell and tables.holds_data(node, rows)
+        shown = [[cell for cell in row if inherited.hidden or self._is_shown(cell)] for row in rows] if is_data else []
+        if table := tables.read_table(shown, self._cell):
             for caption in node.iter():
                 if caption.tag == "caption":
                     self._element(caption, "caption", inherited)
-            shown = [[cell for cell in row if inherited.hidden or self._is_shown(cell)] for row in rows]
-            if table := tables.read_table(shown, self._cell):
-                self._add(table, inherited)
+            self._add(table, inherited)
         else:
             self._children(node, inherited)
 

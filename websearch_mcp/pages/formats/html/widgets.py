@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from websearch_mcp.pages.formats.html.visibility import is_hidden, next_past_space
 from websearch_mcp.text import clip, one_line
@@ -27,7 +27,8 @@ def place_streamed(tree: LexborHTMLParser) -> None:
     places = {node.attrs.sget("id")[2:]: node for node in tree.css("template:is([id^='B:'], [id^='P:'])")}
     for part in reversed(tree.css("div[hidden][id^='S:']") if places else []):
         if (place := places.pop(part.attrs.sget("id")[2:], None)) is not None:
-            replace(place, list(part.iter(include_text=True)))
+            with suppress(SelectolaxError):  # The place is inside the part.
+                replace(place, list(part.iter(include_text=True)))
 
 
 def replace(node: LexborNode, others: list[LexborNode]) -> None:
