@@ -41,7 +41,7 @@ def test_a_search_carries_every_filter_to_duckduckgo(process, web):
     text = process.text("web_search", query="Python async", **filters)
     assert "10. [Title 10](https://site.test/10)\n   Snippet 10." in text
     [sent] = web.requests
-    assert (sent.method, sent.params) == ("POST", {"q": "Python async", "b": "", "kl": "us-en", "kp": "-1", "df": "w"})
+    assert (sent.method, sent.params) == ("GET", {"q": "Python async", "b": "", "kl": "us-en", "kp": "-1", "df": "w"})
 
 
 def test_a_slow_call_sends_heartbeats_and_delays_no_other(process, web):
