@@ -23,7 +23,8 @@ NO_TOKEN = (
 FROM_ELSEWHERE = (
     "If the app runs in Docker, the host is host.docker.internal. If it runs on another machine, write this "
     "machine's address, and add that to MCP_ALLOWED_HOSTS. Another machine, or Docker on Linux, also needs "
-    "MCP_HOST=0.0.0.0, which opens this server to your network."
+    "MCP_HOST=0.0.0.0, which opens this server to your network. Then set MCP_AUTH_TOKEN, or "
+    "MCP_ALLOW_UNAUTHENTICATED=true if you trust everyone there."
 )
 
 
