@@ -28,7 +28,7 @@ def cases(**pairs):
     in_a_cell=(".old{display:none}", '<table><tr><th>A<th>B<tr><td>1<td><i class="old">Zebras</i>2</table>'),
     in_code=(".old{display:none}", '<pre>ls <span class="old">Zebras</span></pre>'),
     no_size=("", '<p>Gnus <span style="font-size: 0px">and <b>Zebras</b></span></p>'),
-    no_size_by_rule=(".old{font-size:0}", '<div class="old"><p>Zebras</p></div>'),
+    no_size_by_rule=("body{font-size:16px}.old{font-size:0}", '<div class="old"><p>Zebras</p></div>'),
 )
 def test_hidden_text_stays_out_also_of_a_search(server, web, css, html):
     url = web.add("https://site.test/", article(f"<style>{css}</style>{html}"))
@@ -55,6 +55,7 @@ def test_hidden_text_stays_out_also_of_a_search(server, web, css, html):
     answer=(".old{display:none}", f"<h3>Who grazes?</h3><style></style>{OLD}"),
     small_size=(".old{font-size:0.8em}", OLD),
     sized_child=(".old{font-size:0}.old li{font-size:14px}", '<ul class="old"><li>Zebras</ul>'),
+    sized_elsewhere=("", '<link rel="stylesheet" href="a.css"><ul style="font-size:0"><li>Zebras</ul>'),
     sized_inline=("", '<div style="font-size:0"><span style="font-size:1rem">Zebras</span></div>'),
     covering_link=("a{font-size:0}", '<p>See <a href="/z">Zebras</a></p>'),
 )

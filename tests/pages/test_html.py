@@ -10,6 +10,7 @@ from tests.prose import article, as_html, page, paragraphs
 from tests.web import Reply
 from websearch_mcp.document.markdown import write
 from websearch_mcp.errors import Unreadable
+from websearch_mcp.pages.formats.html.fragment import Fragment
 from websearch_mcp.pages.formats.html.read import read_html
 
 URL = "https://site.test/docs/page"
@@ -117,3 +118,8 @@ def test_any_markup_gives_clean_text_or_a_named_failure(pieces):
     else:
         assert content.strip()
         assert not set(content) & set("\0\1\2\3\4\5\6")
+
+
+def test_a_fragment_can_keep_every_address_whole():
+    fragment = Fragment(URL, '<a href="b.md#part">x</a> <a href="b.md">x</a>', keeps_addresses=True)
+    assert write(fragment.blocks) == "[x](https://site.test/docs/b.md#part) [x](https://site.test/docs/b.md)"

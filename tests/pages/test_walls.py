@@ -22,6 +22,7 @@ WALLS = {
         "JavaScript",
     ),
     "loading": (page('<h1>Shop</h1><p>Loading…</p><div id="app"></div><script></script>'), "needs JavaScript"),
+    "long notice": (page("<div id=out>Loading your results, please wait</div><script></script>"), "needs JavaScript"),
     "only settings": (
         page(f'{APP}<script type="application/json">{json.dumps({"config": FIRST})}</script>'),
         "JavaScript",

@@ -104,6 +104,9 @@ def test_a_table_is_one_table_however_it_is_built(read, html):
     [
         table(columns(0, 1)) + "<p>And fares:</p>" + table(columns(1, 3)),
         table(columns(0, 2)) + table(columns(1, 3)),
+        f'<div class="grid-cols-3 md:grid-cols-9">{rows("{}", CELL)}</div>',
+        "<style>.g{grid-template-columns:1fr 1fr 1fr}@media (min-width:9em){.g{grid-template-columns:1fr}}</style>"
+        f'<div class="g">{rows("{}", CELL)}</div>',
         f"<div>{rows('<div class=row>{}</div>', '<div><h3>{}</h3></div>')}</div>",
     ],
 )
@@ -127,7 +130,7 @@ SENTENCE = "Zebras filter the menu of the day, and share the credit with anyone 
     [
         '<div class="signature">count(<a href="/herd">Zebras</a>, limit) -> int</div>',
         '<div class="share"><pre>share(Zebras)</pre><button>Copy</button></div>',
-        '<table class="fixed"><tr><td>Zebras<td>4<tr><td>Gnus<td>9</table>',
+        '<table class="fixed"><tr><td><a href="/z">Zebras FC</a><td>4<tr><td><a href="/g">Gnus FC</a><td>9</table>',
         *(f'<p class="{name}">{SENTENCE}</p>' for name in "filter menu share credit comment fixed tooltip".split()),
     ],
 )

@@ -102,9 +102,10 @@ def is_landmark(box: Box) -> bool:
 
 def holds_only_data(page: Layout, box: Box) -> bool:
     """Whether a box is code or a table with at most a label and a button. Such a box is styled under any name."""
-    if box.end - box.start > 3:
-        return False
-    return any(block.is_data and block.unlinked > page.length(box) * 0.4 for block in page.within(box))
+    blocks = page.within(box) if box.end - box.start <= 3 else []
+    return (
+        any(block.is_data and len(block.text) > page.length(box) / 2 for block in blocks) and page.link_share(box) < 0.8
+    )
 
 
 def find_candidates(page: Layout, kind: PageType) -> list[Box]:

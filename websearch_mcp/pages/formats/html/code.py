@@ -13,8 +13,7 @@ from websearch_mcp.text import INVISIBLE
 CONTAINERS = (
     ".cm-content, .CodeMirror-code, .view-lines, .ace_text-layer, .syntaxhighlighter, .react-code-lines,"
     " code:has(> br, > div, > .line), div[class*=code i]:has(> .line, > [class*=code-line], > .token-line),"
-    " [style*='white-space:pre' i][style*=mono i], [style*='white-space: pre' i][style*=mono i],"
-    " [class*=code i][style*='white-space:pre' i], [class*=code i][style*='white-space: pre' i],"
+    " [style]:is([style*='white-space:pre' i], [style*='white-space: pre' i]):is([style*=mono i], [class*=code i]),"
     " .whitespace-pre.font-mono, code.block, code[style*='display:block'], code[style*='display: block']"
 )
 NUMBER_CLASS = re.compile(

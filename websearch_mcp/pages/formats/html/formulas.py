@@ -12,8 +12,8 @@ from websearch_mcp.text import one_line
 
 FORMULAS = (
     "math, mjx-container, math-renderer, script[type^='math/'], [data-math], [data-tex], [data-latex], [data-mathml],"
-    " .katex, .mwe-math-element, [class^=MathJax], img.math, img.tex, img.latex, img[class*=equation],"
-    " img[class*=formula], .math > img, .math > p > img, img[src*='latex.'], img[src*='/math/'], img[alt*='\\\\']"
+    " .katex, .mwe-math-element, [class^=MathJax], img:is(.math, .tex, .latex, [class*=equation], [class*=formula],"
+    " .math > *, .math > p > *, [src*='latex.'], [src*='/math/'], [alt*='\\\\'])"
 )
 SOURCE_ATTRIBUTES = ("data-math", "data-tex", "data-latex", "alttext")
 UNKNOWN = "[formula]"

@@ -30,7 +30,7 @@ def children(node: LexborNode) -> list[LexborNode]:
 def rows_in(node: LexborNode) -> Rows:
     """List the cells of an element's rows, which may stand in groups, or those of a flat CSS grid."""
     parts = children(node)
-    if grid := COLUMNS.search(styling(node)):
+    if (grid := COLUMNS.search(styling(node))) and ":grid-cols" not in styling(node):  # Not one that reflows.
         width = int(grid[1] or grid[3] or len(grid[2].split())) or 1
         return [parts[start : start + width] for start in range(0, len(parts), width)]
     rows: Rows = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate
 from typing import Literal
 
@@ -16,7 +17,7 @@ DATA = Table | Code
 PROSE = 70  # A block with more characters than this outside its links is running text.
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Box:
     """A block-level element. It holds the blocks from `start` up to `end`."""
 
@@ -28,17 +29,18 @@ class Box:
     children: list["Box"] = field(default_factory=list)
     controls: int = 0  # Buttons and form fields, those of its children included.
     has_picture: bool = False
-    selector: str = field(init=False)  # Its tag and first class, which boxes from one template share.
     names: frozenset[str] | None = None  # Kept by `boilerplate.names`.
 
-    def __post_init__(self) -> None:
+    @cached_property
+    def selector(self) -> str:
+        """Its tag and first class, which boxes from one template share."""
         first_class = (self.attributes.get("class") or "").strip().partition(" ")[0]
-        self.selector = f"{self.tag}.{first_class.rstrip('0123456789')}"
+        return f"{self.tag}.{first_class.rstrip('0123456789')}"
 
     def repeated_children(self) -> list[list["Box"]]:
         """List each group of children that come from one template."""
         groups: dict[str, list[Box]] = {}
-        for child in self.children:
+        for child in self.children if len(self.children) > 1 else ():
             groups.setdefault(child.selector, []).append(child)
         return [group for group in groups.values() if len(group) > 1]
 

@@ -127,7 +127,8 @@ class Links:
     def _address(self, block: TextBlock, label: str, href: str) -> str | None:
         """Return the address to write for a link, if it is to have one. Each address is written once."""
         if self._keeps_addresses:
-            return self.resolve(href)
+            _, sign, fragment = href.partition("#")
+            return (target := self.resolve(href)) and target + sign + fragment
         is_possible = len(label) > 1 and (self._allowance > 20 or self._labels[label] < 3)
         target = self.resolve(href) if is_possible else None
         if not target or target in self._written or len(target) > LONGEST_ADDRESS:

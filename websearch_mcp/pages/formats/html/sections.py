@@ -15,7 +15,7 @@ LONGEST_RECORD, MOST_RECORD_BLOCKS = 350, 25
 
 def find_records(page: Layout) -> dict[TextBlock, Box]:
     """Map each block to the small box that it shares with others, such as a product's card or a label and its value."""
-    repeated = {child for box in page.boxes for alike in box.repeated_children() for child in alike}
+    repeated = {child for box in page.boxes if box.children for alike in box.repeated_children() for child in alike}
 
     def is_record(box: Box) -> bool:
         is_small = box.end - box.start < MOST_RECORD_BLOCKS and page.length(box) < LONGEST_RECORD

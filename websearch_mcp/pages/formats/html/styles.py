@@ -23,7 +23,6 @@ WANTED = {
 }
 NO_SIZE = re.compile(rf"font-size\s*:\s*{ZERO}\s*(?:[;!]|$)(?!.*font-size)", re.IGNORECASE)
 SPECIFIC = [re.compile(kind) for kind in ("#", r"[.\[]|:(?!not|is|where|has)", r"(?:^|[\s>+~(])[a-zA-Z]")]
-SIZE = re.compile(r"font(-size)?\s*:(?!\s*0[^.])")
 ALWAYS = re.compile(r"(@layer[^{]*|(@media)?\s*(only\s+)?(screen|all)?\s*)", re.IGNORECASE)
 PRINT = re.compile(r"@media\s+(only\s+)?print\s*", re.IGNORECASE)
 SELECTOR = re.compile(r"(?:[^,(]|\([^)]*\)?)+")
@@ -32,7 +31,7 @@ CLICKED = re.compile(r":(checked|target|focus-within|focus)(?![\w-])")
 # Such a rule holds only in some state, or until scripts have loaded the page or played its entrance.
 PASSING = re.compile(
     r"(?<!\\):(?!not|is|where|has|nth-|first-|last-|root)"
-    r"|no-?js|cloak|load(?<!download)|lazy|anim|invisible|wow|aos|reveal|fade|hydrat|unresolved|flicker"
+    r"|(?<![a-z])(no-?js|cloak|(pre)?load|lazy|animat|invisible|wow|aos|reveal|fade|hydrat|unresolved|(anti)?flicker)"
 )
 MAX_SELECTORS, MAX_NESTING = 1000, 10
 LONGEST_HIDDEN = 1000  # A sheet hides a longer text, or the whole page, only until a script shows it.
@@ -60,13 +59,9 @@ class Rule:
 Matches = list[tuple[LexborNode, Rule]]
 
 
-def parse(css: str) -> Iterator[Rule]:
-    """Yield a rule for each selector and declaration, of the properties that hide or lay out anything in the sheet."""
-    lowered = css.lower()
-    used = [name for name, value in WANTED.items() if re.search(rf"{name}\s*:\s*(?:{value})\s*[;!}}]", lowered)]
-    if not used:
-        return
-    declaration = re.compile(rf";\s*({'|'.join(used)})\s*:\s*([^;!]*)(!?)")
+def parse(css: str, properties: list[str]) -> Iterator[Rule]:
+    """Yield a rule for each selector and each declaration of these properties."""
+    declaration = re.compile(rf";\s*({'|'.join(properties)})\s*:\s*([^;!]*)(!?)")
     css = COMMENT_OR_STRING.sub(lambda text: text[0].translate(NO_SYNTAX) if text[0][0] in "\"'" else "", css)
     preludes: list[str] = []
     for position, part in enumerate(css.replace("<!--", "").split("}")):
@@ -97,7 +92,8 @@ def find_rivals(tree: LexborHTMLParser, rules: list[Rule], found: Matches) -> di
     weakest = {rule.name: rule.rank for _, rule in sorted(found, key=lambda pair: pair[1].rank, reverse=True)}
     # Matching is slow, and a rule can match only if the names at the end of its selector are there.
     likely = (rule for rule in rules if rule.name in weakest and names.issuperset(last_names(rule.selector)))
-    rivals = [rule for rule in likely if not rule.is_wanted and rule.rank > weakest[rule.name]][:MAX_SELECTORS]
+    others = (rule for rule in likely if not rule.is_wanted or rule.name == "grid-template-columns")
+    rivals = [rule for rule in others if rule.rank > weakest[rule.name]][:MAX_SELECTORS]
     return {
         (node.mem_id, rule.name): rule.rank
         for rule in sorted(rivals, key=lambda rule: rule.rank)
@@ -117,7 +113,7 @@ def cascade(tree: LexborHTMLParser, rules: list[Rule]) -> Matches:
     held, groups = [], set()
     for node, rule in found:
         is_inline = not rule.is_important and f"{rule.name}:" in node.attrs.sget("style").replace(" ", "")
-        if not is_inline and rivals.get((node.mem_id, rule.name), ()) < rule.rank:
+        if not is_inline and rivals.get((node.mem_id, rule.name), ()) <= rule.rank:
             held.append((node, rule))
         elif node.tag in ("div", "section", "article", "li"):
             groups.add(((node.parent or node).mem_id, rule))
@@ -125,30 +121,36 @@ def cascade(tree: LexborHTMLParser, rules: list[Rule]) -> Matches:
     return [(node, rule) for node, rule in held if ((node.parent or node).mem_id, rule) not in groups]
 
 
-def remove_unsized(node: LexborNode, has_sizes: bool) -> None:
-    """Remove text of size zero. A wrapper often has that size while its children set their own, in any sheet."""
-    for child in list(node.iter(include_text=True)):
-        if child.is_text_node and not child.is_empty_text_node:
-            child.decompose()
-        elif child.is_element_node and "font" not in child.attrs.sget("style"):
-            is_plain = child.tag in ("b", "i", "em", "strong") and not child.attributes
-            if is_plain or not has_sizes:
-                remove_unsized(child, has_sizes)
+def remove_unsized(tree: LexborHTMLParser, css: str) -> None:
+    """Remove text of size zero. A wrapper often has that size, while its children set their own."""
+    styled = tree.css("[style*=font-size i]:not(html, body)")
+    pending = [node for node in styled if NO_SIZE.search(node.attrs.sget("style")) and node.text(strip=True)]
+    if not pending:
+        return
+    if tree.css_first("link[rel~=stylesheet]"):  # That sheet may size anything.
+        selectors = [":is([class], :not(b, i, em, strong))"]
+    else:
+        selectors = [rule.selector for rule in parse(css, ["font-size", "font"]) if not re.fullmatch(ZERO, rule.value)]
+    sized = {node.mem_id for each in ["[style*=font i]", *selectors[:MAX_SELECTORS]] for node in select(tree, each)}
+    while pending:
+        for child in list(pending.pop().iter(include_text=True)):
+            if child.is_text_node and not child.is_empty_text_node:
+                child.decompose()
+            elif child.is_element_node and child.mem_id not in sized:
+                pending.append(child)
 
 
 def apply_styles(tree: LexborHTMLParser, extra_css: str) -> None:
     """Write the rules that hold into the elements' own attributes."""
     sheets = tree.css("style:not(noscript *)")
     css = extra_css + "".join(f"@media {sheet.attrs.sget('media')}{{{sheet.text()}}}" for sheet in sheets)
-    for node, rule in cascade(tree, list(parse(css))):
+    lowered = css.lower()
+    used = [name for name, value in WANTED.items() if re.search(rf"{name}\s*:\s*(?:{value})\s*[;!}}]", lowered)]
+    for node, rule in cascade(tree, list(parse(css, used))) if used else ():
         if rule.name == "font-size" and node.tag == "a":
             continue  # It is the label of a link that covers a picture or a card.
         if rule.name in ("font-size", "grid-template-columns") or rule.value == "table-row":
             node.attrs["style"] = f"{node.attrs.sget('style')};{rule.name}:{rule.value}"
         elif not node.css_first("body, main, h1") and len(" ".join(node.text().split())) < LONGEST_HIDDEN:
             node.attrs["hidden"] = ""
-    sized = tree.css("[style*=font-size i]:not(html, body)")
-    unsized = [node for node in sized if NO_SIZE.search(node.attrs.sget("style"))]
-    has_sizes = bool(unsized and (tree.css_first("link[rel~=stylesheet]") or SIZE.search(css)))
-    for node in unsized:
-        remove_unsized(node, has_sizes)
+    remove_unsized(tree, css)

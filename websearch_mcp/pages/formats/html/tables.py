@@ -60,11 +60,7 @@ def span(cell: LexborNode, name: str, most: int) -> int:
 
 def holds_data(node: LexborNode, rows: Rows) -> bool:
     """Whether a table holds data, and does not only lay out the page."""
-    if (
-        node.attrs.get("role") == "presentation"
-        or len(rows) < 2
-        or not 2 <= max(map(len, rows)) <= MAX_CELLS / len(rows)
-    ):
+    if node.attrs.get("role") == "presentation" or len(rows) < 2 or max(map(len, rows)) < 2:
         return False
     has_header = any(is_header(row[0]) or is_header(row[-1]) for row in rows[:5])
     if not has_header:

@@ -27,6 +27,7 @@ BLOCKS = {
 }
 # These change only how letters look, so a word can go on across their edges.
 FORMATTING = set("b i u em strong font mark abbr big ins var wbr nobr ruby bdi".split())
+POSITION_KEYS = {"id", "name", "datetime"}
 FIELDS = {"select", "input", "textarea"}
 REWRITES = (
     widgets.fill_slots,
@@ -138,6 +139,8 @@ class Walker:
 
     def _note_position(self, tag: str, attributes: Attributes, inherited: Inherited) -> None:
         """Record the element's id and its date, if it has them."""
+        if POSITION_KEYS.isdisjoint(attributes):
+            return
         if name := attributes.get("id") or (tag == "a" and attributes.get("name")):
             self._ids.append(name)
         if value := attributes.get("datetime"):
@@ -151,8 +154,7 @@ class Walker:
         parent = self._box
         box = self._box = Box(tag, attributes, parent, len(self._blocks))
         self.boxes.append(box)
-        if "id" in attributes or "datetime" in attributes:
-            self._note_position(tag, attributes, inherited)
+        self._note_position(tag, attributes, inherited)
         if tag in HEADINGS or attributes.get("role") == "heading":
             inherited = inherited._replace(
                 heading=HEADINGS.get(tag) or HEADINGS.get(f"h{attributes.get('aria-level')}", 2)
@@ -238,8 +240,7 @@ class Walker:
 
     def _inline(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> None:
         line = self._line
-        if attributes:
-            self._note_position(tag, attributes, inherited)
+        self._note_position(tag, attributes, inherited)
         is_field = tag in FIELDS and "disabled" not in attributes and "readonly" not in attributes
         if is_field or tag == "button" or attributes.get("role") == "button":
             self._box.controls += attributes.get("type") != "hidden"

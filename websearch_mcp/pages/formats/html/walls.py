@@ -27,7 +27,7 @@ CHALLENGE_PARTS = (
 )
 NEEDS_SCRIPTS = re.compile(
     r"(enable|turn on|requires?|needs?|without) javascript|javascript (is |must be )?(required|disabled|enabled)"
-    r"|^\W*(loading\b.{0,20}|please wait)\W*$",
+    r"|^\W*(loading\b.{0,60}|.{0,60}please wait)\W*$",
     re.IGNORECASE,
 )
 NOTICE = re.compile(r"©|all rights reserved|\bcookies\b", re.IGNORECASE)
