@@ -22,7 +22,7 @@ def resolve(install, platform, python):
     target = ["--python-platform", platform, "--python-version", python, "--only-binary", ":all:"]
     command = [UV, "pip", "compile", *INSTALLS[install], *target, "--no-config", "--no-header", "--no-annotate"]
     macos = "14.0" if (platform, python) == (APPLE_SILICON, "3.14") and install != "base" else "13.0"
-    variables = ONLINE | {"MACOSX_DEPLOYMENT_TARGET": macos}
+    variables = ONLINE | {"MACOSX_DEPLOYMENT_TARGET": macos, "UV_PYTHON_DOWNLOADS": "never"}
     done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return {line.partition("==")[0] for line in done.stdout.splitlines()}
