@@ -115,7 +115,7 @@ def find_candidates(page: Layout, kind: PageType) -> list[Box]:
 
     def is_candidate(box: Box) -> bool:
         called = names(box) & unlikely
-        if box.tag in ("body", "main") or not (called or is_landmark(box)) or page.has_title(box):
+        if not (called or is_landmark(box)) or box.tag in ("body", "main") or page.has_title(box):
             return False
         if not is_landmark(box) and holds_only_data(page, box):
             return False
@@ -192,7 +192,7 @@ def find_cards(page: Layout) -> list[Box]:
     """List the boxes that stand beside others like them, each with a link to another page and little else."""
 
     def is_card(box: Box) -> bool:
-        if page.length(box) > LONGEST_CARD or not 1 < box.end - box.start < 40 or page.has_title(box):
+        if not 1 < box.end - box.start < 40 or page.length(box) > LONGEST_CARD or page.has_title(box):
             return False
         linked = (block for block in page.within(box) if block.linked > len(block.text) * 0.8)
         return any((block.level or block.linked > 15) and block.links[0][1][0] != "#" for block in linked)

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
 from urllib.parse import urljoin
 
 from websearch_mcp.document.blocks import Block, Heading, Table
@@ -105,7 +104,7 @@ class Links:
         return [(label, href)] if label and (len(label) > len(block.text) * 0.45 or opens_item) else []
 
     def apply(self, block: TextBlock, is_main: bool) -> Block:
-        """Return a block's content with absolute addresses on the links that are worth them, and none on the others."""
+        """Give a block's content absolute addresses on the links that are worth them, and none on the others."""
 
         def relink(text: str) -> str:
             marks = [mark._replace(url="") for mark in marks_of(text) if mark.is_code or mark.is_struck]
@@ -113,7 +112,7 @@ class Links:
                 if url := self._address(block, text[link.start : link.end], link.url):
                     marks = [mark for mark in marks if not link.start <= mark.start < link.end]
                     marks.append(link._replace(url=url))
-            return with_marks(text, sorted(marks))
+            return with_marks(text, sorted(marks)) if marks else str(text)
 
         self._allowance += len(block.text) * SHARE * is_main
         content = block.content
@@ -122,7 +121,8 @@ class Links:
         if isinstance(content, Table):
             header, *rows = ([*map(relink, row)] for row in [content.header, *content.rows])
             return Table(header, rows, content.anchors)
-        return replace(content, text=relink(content.text))
+        content.text = relink(content.text)
+        return content
 
     def _address(self, block: TextBlock, label: str, href: str) -> str | None:
         """Return the address to write for a link, if it is to have one. Each address is written once."""

@@ -41,6 +41,8 @@ class HeadingStack:
 
     def advance(self, page: Layout, number: int) -> bool:
         """Move to a block. Return whether a heading ended there with no other to take its place."""
+        if not self.headings:
+            return False
         block, count = page.blocks[number], len(self.headings)
         self.headings = [(heading, end) for heading, end in self.headings if end > number]
         has_ended = len(self.headings) < count

@@ -1,6 +1,6 @@
 """Applies the rules of a page's own style sheets that hide text or lay it out as a table.
 
-The parser's engine matches the selectors. Full CSS parsers in Python take longer than all the rest of reading a page.
+The parser's engine matches the selectors. Only a few properties are read, which keeps large sheets quick.
 """
 
 import re
@@ -143,7 +143,8 @@ def remove_unsized(tree: LexborHTMLParser, css: str) -> None:
 def apply_styles(tree: LexborHTMLParser, extra_css: str) -> None:
     """Write the rules that hold into the elements' own attributes."""
     sheets = tree.css("style:not(noscript *)")
-    css = extra_css + "".join(f"@media {sheet.attrs.sget('media')}{{{sheet.text()}}}" for sheet in sheets)
+    texts = [f"@media {sheet.attrs.sget('media')}{{{sheet.text()}}}" for sheet in sheets]
+    css = extra_css + "".join(reversed(dict.fromkeys(reversed(texts))))  # Components repeat their sheets.
     lowered = css.lower()
     used = [name for name, value in WANTED.items() if re.search(rf"{name}\s*:\s*(?:{value})\s*[;!}}]", lowered)]
     for node, rule in cascade(tree, list(parse(css, used))) if used else ():

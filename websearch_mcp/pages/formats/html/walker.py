@@ -1,6 +1,5 @@
 """Writes down everything that an HTML page shows. Nothing here decides what is worth keeping."""
 
-import gc
 import re
 import sys
 from typing import NamedTuple
@@ -360,7 +359,6 @@ def lay_out(tree: LexborHTMLParser, reveals: bool, css: str = "") -> Layout:
     assert tree.root is not None  # The parser always makes one.
     usual_depth = sys.getrecursionlimit()
     sys.setrecursionlimit(MAX_CALL_DEPTH)
-    gc.disable()  # Nearly all that the walk makes stays in use, so collecting would only take time.
     try:
         widgets.place_streamed(tree)
         apply_styles(tree, css)
@@ -369,5 +367,4 @@ def lay_out(tree: LexborHTMLParser, reveals: bool, css: str = "") -> Layout:
         walker = Walker(Hints(Panels(tree), code.find_code(tree), find_tables(tree)))
         return Layout(walker.walk(tree.root, Inherited()), walker.boxes, walker.times, reveals)
     finally:
-        gc.enable()
         sys.setrecursionlimit(usual_depth)  # With the high limit, deeply nested JSON would crash the process.
