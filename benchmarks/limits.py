@@ -114,7 +114,7 @@ def formats() -> Iterator[tuple[str, Reply, str]]:
     repeated = documents.open_file("spreadsheet", f"<table:table>{row}</table:table>")
     yield "a cell repeated 16 billion times", Reply(repeated), "over 1,500,000 cells"
     yield "an endless archive", Reply(chain([documents.word()], repeat(b"a" * 10**5))), "over 30 MB"
-    yield "a CSV of 29.9 MB", Reply("name,number\n" + "Here.,1234\n" * 2_718_000, type="text/csv"), "Here."
+    yield "a CSV of 29.9 MB", Reply("name,number\n" + "Here.,1234\n" * 2_718_000, type="text/csv"), "1,500,000 cells"
     yield "a CSV cell of 9 MB", Reply(f'name,text\nHere.,"{"word " * 1_800_000}"', type="text/csv"), "name"
     yield "an endless CSV", Reply(repeat(b"Here.,1234\n" * 10**4), type="text/csv"), "over 30 MB"
     item = "<item><title>Here.</title><link>https://site.test/</link><description>A word.</description></item>"
@@ -225,7 +225,7 @@ def cases(web: Web, server: Client) -> Iterator[Case]:
 @contextmanager
 def watched(pid: int) -> Iterator[list[float]]:
     """Sample the memory of a server with its workers. A large worker exits, and its record of a peak is lost."""
-    samples, done = [0.0], threading.Event()
+    samples, done = [megabytes(pid)], threading.Event()
 
     def watch() -> None:
         while not done.wait(0.02):

@@ -113,3 +113,8 @@ def test_a_row_of_data_is_not_taken_for_a_header(text):
 
 def test_facts_above_a_table_are_not_its_header():
     assert blocks_of("Author,Port office\nStatus,Final\n\nPort,Cod\nAvel,1")[1] == [["Port", "Cod"], ["Avel", "1"]]
+
+
+def test_a_file_with_too_many_cells_says_where_it_was_cut(server, web):
+    url = web.add(URL, Reply(("a,1" + "," * 998 + "\n") * 1600, type="text/csv"))
+    assert "over 1,500,000 cells, and nothing after row 1,500 was read" in server.data("fetch_page", url=url)["note"]

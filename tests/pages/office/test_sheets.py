@@ -152,7 +152,7 @@ def test_a_workbook_with_too_many_cells_says_where_it_was_cut(fetch):
 def test_a_sheet_that_cannot_be_read_is_named(fetch, part):
     body = workbook(lambda book, sheet: book.add_worksheet("Tolls").write("A1", 5))
     data = fetch(documents.changed(body, {"xl/worksheets/sheet2.xml": part}))
-    assert data["content"] == table()
+    assert data["content"].endswith("| Port | Dues |")
     assert 'Could not be read: the sheet "Tolls".' in data["note"]
 
 

@@ -10,7 +10,7 @@ from itertools import islice
 
 from websearch_mcp.document.blocks import Section
 from websearch_mcp.errors import Unreadable
-from websearch_mcp.pages.formats.grid import SAMPLED_ROWS, read_grid
+from websearch_mcp.pages.formats.grid import MAX_CELLS, SAMPLED_ROWS, read_grid
 from websearch_mcp.pages.formats.plain import decode
 from websearch_mcp.pages.formats.table import SEPARATORS
 from websearch_mcp.pages.page import Download, Page, site
@@ -61,7 +61,14 @@ def read(download: Download) -> Page:
     stated = STATED_SEPARATOR.match(text)
     lines = list(io.StringIO(text, newline=""))
     rows = read_rows(lines[1:], stated[1]) if stated else read_rows(lines, find_separator(lines))
-    blocks = list(read_grid([[" ".join(cell.split()) for cell in row] for row in rows]))
+    grid: list[list[str]] = []
+    cells, note = 0, ""
+    for row in rows:
+        if (cells := cells + max(len(row), 1)) > MAX_CELLS:
+            note = f"This file has over {MAX_CELLS:,} cells, and nothing after row {len(grid):,} was read."
+            break
+        grid.append([" ".join(cell.split()) for cell in row])
+    blocks = list(read_grid(grid))
     if not blocks:
         raise Unreadable(site(download.url), "sent an empty page", "try another source")
-    return Page(download.url, "", None, [Section(blocks)])
+    return Page(download.url, "", None, [Section(blocks)], note)

@@ -12,6 +12,7 @@ from websearch_mcp.document.inline import join
 
 Grid = list[list[str]]
 
+MAX_CELLS = 1_500_000
 SAMPLED_ROWS = 50
 MAX_HEADER_ROWS = 4
 YEAR = re.compile(r"(?:19|20)\d\d")
@@ -171,7 +172,10 @@ def read_table(rows: Grid, merged: Iterable[Area] = ()) -> Iterator[Block]:
     if rows := list(dropwhile(not_, trimmed(rows))):
         above, header, below = split_header(without_empty_columns(rows))
         yield from as_paragraphs(above)
-        yield Table(header, below) if below or len(header) > 1 else Paragraph(header[0])
+        if below:
+            yield Table(header, below)
+        else:
+            yield Table([], [header]) if len(header) > 1 else Paragraph(header[0])
 
 
 def read_grid(rows: Grid) -> Iterator[Block]:

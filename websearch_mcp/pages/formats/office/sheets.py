@@ -7,11 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from websearch_mcp.document.blocks import Block, Heading, Section
-from websearch_mcp.pages.formats.grid import Area, Grid, fill_merged, read_grid
+from websearch_mcp.pages.formats.grid import MAX_CELLS, Area, Grid, fill_merged, read_grid
 from websearch_mcp.pages.formats.office.content import Content, margins
 from websearch_mcp.pages.formats.office.runs import linked
 
-MAX_CELLS = 1_500_000
 DEFAULT_NAME = re.compile(r"(Sheet|Tabelle|Feuil|Hoja|Foglio|Blad|Planilha|Лист) ?1?")
 
 
