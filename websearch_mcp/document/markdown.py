@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from websearch_mcp.document.blocks import Block, Code, Heading, Item, Paragraph, Row, Table
 from websearch_mcp.document.inline import Mark, marks_of
+from websearch_mcp.domains import without_tracking
 from websearch_mcp.text import visible
 
 PUNCTUATION = r"[!-/:-@\[-`{-~]"
@@ -46,7 +47,7 @@ def escape_markup(text: str) -> str:
 
 
 def bare_url(url: str) -> str:
-    return re.sub(r'[\s<>"\\`|]|\](?=[(:](?!\d))', lambda match: quote(match[0]), visible(url))
+    return re.sub(r'[\s<>"\\`|]|\](?=[(:](?!\d))', lambda match: quote(match[0]), without_tracking(visible(url)))
 
 
 def link(title: str, url: str) -> str:
@@ -163,14 +164,19 @@ def write_block(block: Block) -> str:
             return f"{fence}{language}\n{code}\n{fence}"
 
 
-def joint(before: Block, block: Block) -> str:
-    return "\n" if isinstance(before, Item) and isinstance(block, Item) else "\n\n"
+def joint(before: Block, block: Block, is_compact: bool = False) -> str:
+    """Return what separates two blocks. In a compact text, none stands apart from the block that introduces it."""
+    introduces = isinstance(before, Heading) or (
+        isinstance(before, Paragraph) and isinstance(block, Item | Table | Code)
+    )
+    in_list = isinstance(before, Item) and isinstance(block, Item)
+    return "\n" if in_list or (is_compact and introduces) else "\n\n"
 
 
-def write(blocks: Iterable[Block]) -> str:
+def write(blocks: Iterable[Block], is_compact: bool = False) -> str:
     written: list[str] = []
     before = None
     for block in blocks:
-        written += [joint(before, block) if before else "", write_block(block)]
+        written += [joint(before, block, is_compact) if before else "", write_block(block)]
         before = block
     return "".join(written)
