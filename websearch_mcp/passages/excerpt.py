@@ -1,159 +1,169 @@
-"""Writes the windows chosen from one page, in page order, with their headings and leads."""
+"""Puts the windows chosen from one page together as blocks: in page order, with their headings, leads and gaps."""
 
-import re
-from bisect import bisect
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
 
-from websearch_mcp.markdown import escape_line_starts, outside_code_spans
-from websearch_mcp.passages.split import ENDS_SENTENCE, Window
-from websearch_mcp.text import clip, inert
+from websearch_mcp.document import inline
+from websearch_mcp.document.blocks import Block, Code, Heading, Item, Paragraph, Table
+from websearch_mcp.document.markdown import write
+from websearch_mcp.passages.sentences import ENDS_SENTENCE
+from websearch_mcp.passages.split import Window
+from websearch_mcp.text import clip
 
 GAP = "[…]"
-GAPS = re.compile(r" ?\[…\](?:\s*\[…\])+")
-IN_SERIES = ("item", "rows", "code")
+LEVEL = 3  # Below the heading that names the source.
 MOST_HEADINGS = 4
-LONGEST_HEADING = 100
+LONGEST_HEADING = 150
 SHORT_HEADING = 25  # One as short as "Pros" or "Step 2" says little without the heading above it.
-# Not even in code may a line look like the heading of one of our sources.
-LIKE_A_SOURCE = re.compile(r"(#+ *\d+\.) (?=\[)")
+HEADLINE_SHARE, SHORTEST_HEADLINE = 0.6, 25
+
+Choice = Mapping[int, list[Block]]  # For the position of each window, its blocks or a short form of them.
 
 
-def safe(text: str) -> str:
-    """Escape a piece of a page, which may have lost the context that made it harmless."""
-    return outside_code_spans(inert, escape_line_starts(text))
+def only_headlines_linked(text: str) -> str:
+    """Drop a text's links, except for one that is most of its line, as a listing's headline is."""
+
+    def is_headline(mark: inline.Mark) -> bool:
+        line = text[text.rfind("\n", 0, mark.start) + 1 :].partition("\n")[0]
+        return mark.end - mark.start >= max(len(line) * HEADLINE_SHARE, SHORTEST_HEADLINE)
+
+    marks = inline.marks_of(text)
+    return inline.with_marks(
+        text, (mark if mark.url and is_headline(mark) else mark._replace(url="") for mark in marks)
+    )
 
 
-def unlike_a_source(text: str) -> str:
-    return LIKE_A_SOURCE.sub(r"\1\\ ", text)
+def quotable(block: Block) -> Block:
+    if isinstance(block, Table):
+        header, *rows = (list(map(inline.without_links, row)) for row in [block.header, *block.rows])
+        return Table(header, rows)
+    text = block.text.lstrip("\n") if isinstance(block, Code) else inline.strip(only_headlines_linked(block.text))
+    return replace(block, text=text)
 
 
-def write_heading(window: Window, before: Window | None) -> str:
-    """Write the heading and the place of a window, unless the window before has the same."""
-    is_new_place = window.section.place and not (before and before.section.place == window.section.place)
-    place = f"[{window.section.place}]" if is_new_place else ""
-    shown = before.headings if before else ()
-    if window.headings == shown and window.kind != "heading":
-        return place
-    if not window.headings:
-        # Without this, the text would seem to stand under the heading before it.
-        return "\n".join(filter(None, ["### (Elsewhere on the page)", place]))
-    *outer, own = (heading.lstrip("# ") for heading in window.headings)
-    if outer and len(own) < SHORT_HEADING and window.headings[-2] not in shown:
-        own = f"{clip(outer[-1], LONGEST_HEADING // 2)} > {own}"
-    text = clip(own, 300 if window.kind == "heading" else LONGEST_HEADING)
-    return "\n".join(filter(None, [unlike_a_source(f"### {safe(text)}"), place]))
+def gap_like(block: Block) -> Block:
+    """Return the mark for something left out, as a part of this block's list, table or code."""
+    if isinstance(block, Table):
+        return Table(block.header, [[GAP]])
+    return Item(GAP) if isinstance(block, Item) else replace(block, text=GAP)
 
 
-def write_body(window: Window, text: str, lead: str, group: str, after_gap: bool) -> str:
-    """Write a window below its lead and its group's row. `after_gap` marks that earlier items or rows are left out."""
-    if window.kind == "rows":
-        header_start = 0 if lead.startswith("|") else lead.find("\n|") + 1
-        lead, header = lead[: max(header_start - 1, 0)], lead[header_start:]
-        lines = [header, group, f"| {GAP} |" * after_gap, text if text.startswith("|") else f"| {text}"]
-        text = outside_code_spans(inert, "\n".join(filter(None, lines)))
-    else:
-        text = f"{GAP}\n" * after_gap + (text if window.kind == "code" else safe(text))
-    return unlike_a_source("\n".join(filter(None, [safe(lead), text])))
-
-
-def is_same_block(first: Window | None, second: Window | None) -> bool:
-    return first is not None and second is not None and (first.block, first.lead) == (second.block, second.lead)
-
-
-def join_gaps(gaps: re.Match[str]) -> str:
-    if "\n" in gaps[0]:
-        return ("" if gaps.string.endswith("\n", 0, gaps.start()) else "\n\n") + GAP
-    return f" {GAP}" if gaps[0].startswith(" ") else GAP
+def joined(first: Block, second: Block, space: str) -> Block:
+    if isinstance(first, Table) or isinstance(second, Table):
+        rows = [row for block in (first, second) if isinstance(block, Table) for row in block.rows]
+        return replace(first, rows=rows) if isinstance(first, Table) else first
+    return replace(first, text=inline.join([first.text, second.text], space))
 
 
 class Excerpt:
-    def __init__(self, windows: list[Window]) -> None:
-        self.windows = windows
-        self.chosen: list[int] = []
-        self.shortened: dict[int, str] = {}
+    def __init__(self, windows: list[Window], title: str) -> None:
+        self.windows, self._title = windows, title
+        self.chosen: dict[int, list[Block]] = {}
 
-    def add(self, number: int, shortened: str | None = None) -> int:
-        """Add a window, or a short form of it. Return by how many characters that lengthens the excerpt."""
-        if self.has(number):
-            if shortened or number not in self.shortened:
-                return 0
-            return self.remove(number) + self.add(number)
-        if shortened and shortened != self.windows[number].text:
-            self.shortened[number] = shortened
-        self.chosen.insert(bisect(self.chosen, number), number)
-        return self._cost(number)
+    def is_whole(self, number: int) -> bool:
+        return self.chosen.get(number) is self.windows[number].blocks
 
-    def remove(self, number: int) -> int:
-        """Remove a window. Return the change in length."""
-        cost = self._cost(number)
-        self.chosen.remove(number)
-        self.shortened.pop(number, None)
-        return -cost
+    def cost(self, choice: Choice) -> int:
+        """Return by how many characters a choice would lengthen the Markdown. Only its surroundings are written."""
+        order = sorted(self.chosen)
+        near = order[max(bisect_left(order, min(choice)) - 1, 0) : bisect_right(order, max(choice)) + 1]
+        before = {number: self.chosen[number] for number in near}
+        return len(write(self.blocks({**before, **choice}), True)) - len(write(self.blocks(before), True))
 
-    def has(self, number: int) -> bool:
-        at = bisect(self.chosen, number)
-        return at > 0 and self.chosen[at - 1] == number
+    def blocks(self, choice: Choice) -> list[Block]:
+        blocks: list[Block] = []
+        for before, number in pairwise([-1, *sorted(choice), len(self.windows)]):
+            previous, window = self._at(before), self._at(number)
+            in_series = previous is not None and window is not None and previous.series == window.series
+            if previous and not in_series and self._is_cut(before, choice[before]):
+                self._append(blocks, gap_like(previous.blocks[-1]), goes_on=previous.type is not Item)
+            if window and in_series:
+                self._go_on(blocks, before, number, choice)
+            elif window:
+                self._start(blocks, before, number, choice[number])
+        return blocks
 
-    def render(self) -> str:
-        text = "".join(map(self._between, [None, *self.chosen], [*self.chosen, None]))
-        return GAPS.sub(join_gaps, text.lstrip())
+    def _at(self, number: int) -> Window | None:
+        return self.windows[number] if 0 <= number < len(self.windows) else None
 
-    def _cost(self, number: int) -> int:
-        at = bisect(self.chosen, number) - 1
-        before = self.chosen[at - 1] if at else None
-        after = self.chosen[at + 1] if at + 1 < len(self.chosen) else None
-        with_it = self._between(before, number) + self._between(number, after)
-        return len(with_it) - len(self._between(before, after))
-
-    def _at(self, number: int | None) -> Window | None:
-        return self.windows[number] if number is not None and 0 <= number < len(self.windows) else None
-
-    def _between(self, before: int | None, number: int | None) -> str:
-        """Close the window chosen before, and write the next one. None stands for either end of the excerpt."""
-        goes_on = is_same_block(self._at(before), self._at(number))
-        closing = "" if before is None or goes_on else self._mark_rest(before)
-        return closing + ("" if number is None else self._write(before, number))
-
-    def _mark_rest(self, number: int) -> str:
-        """Mark a sentence, a list, a table or a piece of code that goes on, since it would otherwise look whole."""
+    def _is_cut(self, number: int, shown: list[Block]) -> bool:
+        """Whether a sentence, a list, a table or a piece of code goes on, although it would look whole."""
         window, following = self.windows[number], number + 1
-        if window.kind == "text":
-            is_cut = is_same_block(window, self._at(following)) and self.windows[following].joint != "\n"
-            return f" {GAP}" if is_cut and not ENDS_SENTENCE.search(window.text) else ""
-        while number in self.shortened and self._is_rest_of_item(window, following):
+        while shown is not window.blocks and (rest := self._at(following)) and self._is_rest_of_item(rest):
             following += 1
-        is_cut = window.kind in IN_SERIES and is_same_block(window, self._at(following))
-        return (f"\n| {GAP} |" if window.kind == "rows" else f"\n{GAP}") if is_cut else ""
+        after = self._at(following)
+        goes_on = after is not None and after.series == window.series
+        return goes_on and (window.type is not Paragraph or not ENDS_SENTENCE.search(window.text))
 
-    def _is_rest_of_item(self, item: Window, number: int) -> bool:
-        rest = self._at(number)
-        return rest is not None and rest.kind == "item" and is_same_block(item, rest) and not rest.starts_item
+    def _is_rest_of_item(self, window: Window) -> bool:
+        return bool(window.blocks) and all(isinstance(block, Item) and block.parents for block in window.blocks)
 
-    def _follows(self, before: int | None, number: int) -> bool:
-        """Whether nothing was skipped but the window's own headings, or the rest of a shortened item."""
-        window, start = self.windows[number], 0 if before is None else before + 1
-        if before in self.shortened and is_same_block(self._at(before), window) and window.kind == "item":
-            return all(self._is_rest_of_item(window, skipped) for skipped in range(start, number))
-        return number - start < MOST_HEADINGS and all(
-            skipped.kind == "heading" and skipped.headings[-1] in window.headings
-            for skipped in self.windows[start:number]
+    def _append(self, blocks: list[Block], block: Block, goes_on: bool, space: str = " ") -> None:
+        block = quotable(block)
+        if goes_on:
+            blocks[-1] = joined(blocks[-1], block, "\n" if isinstance(block, Code) else space)
+        else:
+            blocks.append(block)
+
+    def _go_on(self, blocks: list[Block], before: int, number: int, choice: Choice) -> None:
+        """Add a window to the paragraph, list, table or code that the blocks end in."""
+        window, previous = self.windows[number], self.windows[before]
+        first, *others = choice[number]
+        skipped = self.windows[before + 1 : min(number, before + 20)]
+        has_gap = bool(skipped) and (choice[before] is previous.blocks or not all(map(self._is_rest_of_item, skipped)))
+        if isinstance(first, Table) and window.group and window.group not in (previous.group, first.rows[0]):
+            self._append(blocks, Table((), [window.group]), goes_on=True)
+        if has_gap:
+            self._append(blocks, gap_like(first), goes_on=window.type is not Item)
+        space = "\n" if not isinstance(first, Table) and first.text.startswith("\n") else " "
+        self._append(blocks, first, window.type is not Item or (window.goes_on and not has_gap), space)
+        blocks += map(quotable, others)
+
+    def _start(self, blocks: list[Block], before: int, number: int, shown: list[Block]) -> None:
+        """Add a window that starts a series here, with whatever a reader needs to get to it from the one before."""
+        window, earlier = self.windows[number], self._at(number - 1)
+        labels = self._labels(window, self._at(before))
+        skipped = self.windows[before + 1 : min(number, before + MOST_HEADINGS)]
+        has_gap = not labels and any(each.blocks for each in skipped)
+        in_series = earlier is not None and earlier.series == window.series
+        parts = [Paragraph(window.lead)] if window.lead else []
+        if window.type is Paragraph:
+            lines = [*parts, *(block for block in shown if isinstance(block, Paragraph))]
+            text = inline.join((inline.strip(line.text) for line in lines), "\n")
+            is_marked = (has_gap or (in_series and text[:1].islower())) and not text.startswith(GAP)
+            paragraph = replace(lines[-1], text=inline.join([GAP, text], " ") if is_marked else text)
+            last = blocks[-1] if blocks and not (labels or is_marked) else None
+            blocks += labels
+            self._append(blocks, paragraph, isinstance(last, Paragraph) and last.is_quoted == paragraph.is_quoted, "\n")
+            return
+        if has_gap and window.blocks and not in_series:
+            parts = [Paragraph(inline.join(filter(None, [GAP, window.lead]), " "))]
+        blocks += [*labels, *map(quotable, parts)]
+        if not shown:
+            return
+        above = [Table(shown[0].header, [window.group])] if isinstance(shown[0], Table) and window.group else []
+        opening = [*above, gap_like(shown[0])] if in_series else []
+        if above and isinstance(shown[0], Table) and shown[0].rows[0] == window.group:
+            opening = opening[1:]
+        for position, block in enumerate([*opening, *shown]):
+            self._append(blocks, block, goes_on=bool(position) and window.type is not Item)
+
+    def _labels(self, window: Window, previous: Window | None) -> list[Block]:
+        """Return the heading and the place of a window, unless the window before has the same."""
+        place = window.section.place
+        labels: list[Block] = (
+            [Paragraph(f"[{place}]")] if place and not (previous and previous.section.place == place) else []
         )
-
-    def _write(self, before: int | None, number: int) -> str:
-        """Write a window, with whatever the reader needs to get to it from the one chosen before."""
-        window, previous = self.windows[number], self._at(before)
-        follows, goes_on = self._follows(before, number), is_same_block(previous, window)
-        after_gap = window.kind in IN_SERIES and is_same_block(self._at(number - 1), window) and not follows
-        lead = "" if goes_on else window.lead
-        has_group = window.text.startswith(window.group) or (previous and goes_on and previous.group == window.group)
-        text = self.shortened.get(number, window.text)
-        body = write_body(window, text, lead, "" if has_group else window.group, after_gap)
-        heading = write_heading(window, previous)
-        below_heading = previous is not None and previous.kind == "heading"
-        if heading:  # A heading or a page number says by itself that another part begins.
-            return ("\n" if below_heading else "\n\n") + "\n".join(filter(None, [heading, body]))
-        if after_gap or (goes_on and window.kind == "rows"):
-            return ("\n" if goes_on else "\n\n") + body
-        if not follows:
-            return f"\n\n{GAP} {body}" if window.kind == "text" else f"\n\n{GAP}\n{body}"
-        ends_series = previous is not None and previous.kind in IN_SERIES and not goes_on
-        return ("\n\n" if ends_series else window.joint) + body
+        shown = previous.headings if previous else ()
+        if window.headings == shown and window.blocks:
+            return labels
+        if not window.headings:  # Without this, the text would seem to stand under the heading before it.
+            return [Heading("(Elsewhere on the page)", LEVEL), *labels]
+        *outer, own = (heading.text for heading in window.headings)
+        if not previous and own == self._title and window.blocks:
+            return labels
+        if outer and len(own) < SHORT_HEADING and window.headings[-2] not in shown and outer[-1] != self._title:
+            own = inline.join([clip(outer[-1], LONGEST_HEADING // 3), own], " > ")
+        return [Heading(only_headlines_linked(clip(own, LONGEST_HEADING)), LEVEL), *labels]

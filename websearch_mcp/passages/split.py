@@ -1,252 +1,202 @@
-"""Splits Markdown into windows that can be quoted alone: whole sentences, list items, table rows, or lines of code."""
+"""Splits blocks into windows that can be quoted alone: whole sentences, list items, table rows, or lines of code."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Literal
+from itertools import groupby, pairwise
 
-from websearch_mcp.markdown import BLOCK, fenced
-from websearch_mcp.text import without_links
+from websearch_mcp.document import inline
+from websearch_mcp.document.blocks import Block, Code, Heading, Item, Paragraph, Row, Section, Table
+from websearch_mcp.document.cutting import cut, unfold
+from websearch_mcp.passages.sentences import ENDS_SENTENCE, LEADS_ON, lines, packed, runs, sentences
 
-# Not after an initial, an ordinal or an abbreviation, as in "Jan. 15", nor before a small letter on any line.
-SENTENCE_END = re.compile(
-    r"(?:(?<!\b[A-Za-z])(?<!\b(?:Dr|Mr|Ms|St|No|vs|al|Jr|ca|Nr|Mt|Lt))(?<!\b(?:Mrs|Fig|Inc|bzw|Sen|Rep|Gov|Gen|Rev))"
-    r"(?<!\bProf)(?<!\b\d)(?<!\b\d\d)\.(?!(?:(?<=\b[A-Z][a-z]{2}\.)|(?<=\bSept\.)) \d)"
-    r"|(?<=[\d.,]\d\d)\.|[!?…।؟])[\"”’')\]]*(?:\[\^?\w{1,3}\])*(?=\s+[^\sa-zа-я])|[。！？][”」』]?|(?=\n(?![a-zа-я]))"
-)
-ITEM = re.compile(r"^(?:[-*•]|\d{1,3}[.)]) ", re.MULTILINE)
-ENDS_SENTENCE = re.compile(r"[.!?…。！？।][\"”’')\]]*(?:\[\^?\w{1,3}\])*$")
 VALUE = re.compile(r"(?:from |was |now )?[~\W]{0,5}\d[\d\W]*(?:\w{1,5}\W*)?(?<![:?])", re.IGNORECASE)
-# A short numbered line that is a paragraph of its own, with other text below it.
-ITEM_NAME = re.compile(
-    r"^(?:(?:#|No\. ?|Step )(?=\d\d?[.):]? )|(?=\d\d?[.)] ))(\d+)(?>\]\([^\s)]*\)|.){2,80}\n\n(?![\s#]|\d+[.)] )",
-    re.MULTILINE,
-)
-GROUP_ROW = re.compile(r"^\| [^|\n]{1,100} \|(?:  \|)+$", re.MULTILINE)  # Only its first cell is filled.
+NUMBERED_LINE = re.compile(r"(?:(?:#|No\. ?|Step )(?=\d\d?[.):]? )|(?=\d\d?[.)] ))(\d+).{2,80}")
 LONGEST_LABEL, LONGEST_LEAD, MOST_LEADS = 80, 200, 3
 
-Kind = Literal["heading", "text", "item", "rows", "code"]
 
-
-@dataclass(frozen=True)
-class Section:
-    """A stretch of a page's Markdown. What is not main content is never shown whole, but may hold an answer."""
-
-    text: str
-    main: bool = True
-    headings: tuple[str, ...] | None = None  # Those that it stands under. With None, the last section's go on.
-    is_menu: bool = False
-    place: str = ""  # Such as "Page 3".
-
-
-@dataclass(frozen=True)
-class Document:
-    sections: Sequence[Section]
-    overhead: int = 0  # The characters that it costs to name this source, if anything of it is quoted.
-    weight: float = 1
-    title: str = ""
-
-
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Window:
-    kind: Kind
+    blocks: list[Block]  # Whole or in part, and of one type. A heading's window has none.
     text: str
     section: Section
-    headings: tuple[str, ...]  # Those above it, the outermost first. A heading's own window includes itself.
-    block: int  # The windows of one paragraph, list, table or piece of code share this number.
-    joint: str = "\n\n"  # What stood between it and the window before.
-    lead: str = ""  # What its block cannot be read without: a lead-in, a term, a question, or a table's header.
-    starts_item: bool = False
-    group: str = ""  # The row that names its part of a table.
+    headings: tuple[Heading, ...]  # Those above it, the outermost first. A heading's own window includes itself.
+    series: int  # The windows of one paragraph, list, table or piece of code share this number.
+    lead: str = ""  # What its series cannot be read without: a lead-in, a term or a question.
+    group: Row = ()  # The row that names its part of a table.
+    goes_on: bool = False  # Whether it starts within the paragraph, item or code of the window before.
+
+    @property
+    def type(self) -> type[Block]:
+        return type(self.blocks[0]) if self.blocks else Heading
+
+    @property
+    def context(self) -> str:
+        """Its lead, and for rows their header and their group."""
+        header = self.blocks[0].header if self.blocks and isinstance(self.blocks[0], Table) else ()
+        return "\n".join(filter(None, [self.lead, row_text(header), row_text(self.group)])) if header else self.lead
 
 
-def cut_sections(sections: Sequence[Section], length: int) -> list[Section]:
-    """Return the first `length` characters of some sections."""
-    for number, section in enumerate(sections):
-        if len(section.text) >= length:
-            return [*sections[:number], replace(section, text=section.text[:length])]
-        length -= len(section.text)
-    return list(sections)
+def row_text(row: Row) -> str:
+    return " | ".join(row)
 
 
-def cut(text: str, longest: int) -> Iterator[str]:
-    """Cut a text that has no sentences into pieces that add up to it."""
-    start = 0
-    while len(text) - start > longest:
-        space = text.rfind(" ", start + longest // 4, start + longest // 2)
-        end = space if space > start else start + longest // 2
-        yield text[start:end]
-        start = end
-    yield text[start:]
+def text_of(block: Block) -> str:
+    if isinstance(block, Table):
+        return "\n".join(map(row_text, block.rows))
+    return f"{block.marker} {block.text}" if isinstance(block, Item) else block.text
 
 
-def sentences(paragraph: str, longest: int) -> Iterator[str]:
-    """Yield a paragraph's sentences, each with the white space before it."""
-    for start, end in pairwise([0, *(match.end() for match in SENTENCE_END.finditer(paragraph)), len(paragraph)]):
-        yield from cut(paragraph[start:end], longest)
-
-
-def packed(pieces: Iterable[str], size: int) -> Iterator[str]:
-    """Join pieces into runs of about this size. A run does not end with a question or a colon if it can go on."""
-    run = ""
-    for piece in pieces:
-        limit = size * 2 if run.endswith((":", "?")) else size
-        if len(run) + len(piece) > limit and len(run.strip()) > size / 4:
-            yield run
-            run = ""
-        run += piece
-    if run.strip():
-        yield run
-
-
-def lines(text: str, longest: int) -> Iterator[str]:
-    for line in text.split("\n"):
-        yield from cut("\n" + line, longest)
-
-
-def level(heading: str) -> int:
-    return heading.index(" ")
-
-
-def is_lead(paragraph: str) -> bool:
+def is_lead(text: str) -> bool:
     """Whether a paragraph only introduces what follows it."""
-    if paragraph.endswith((":", "?", "：", "？")):
-        return len(paragraph) <= LONGEST_LEAD
-    return len(paragraph) <= LONGEST_LABEL and "\n" not in paragraph and not ENDS_SENTENCE.search(paragraph)
+    if text.endswith(LEADS_ON):
+        return len(text) <= LONGEST_LEAD
+    return len(text) <= LONGEST_LABEL and "\n" not in text and not ENDS_SENTENCE.search(text)
 
 
-def has_item_names(sections: Sequence[Section]) -> bool:
-    """Whether a page numbers its parts in paragraphs, often bold ones, where another would use headings."""
-    numbers = {int(number) for section in sections if section.main for number in ITEM_NAME.findall(section.text)}
-    return any({number + 1, number + 2} <= numbers for number in numbers)
+def is_group(row: Row) -> bool:
+    return len(row) > 1 and not any(row[1:]) and 0 < len(row[0]) <= 100
+
+
+def with_numbered_headings(blocks: Sequence[Block]) -> Sequence[Block]:
+    """Make headings of short numbered lines with text below them, where a page numbers its parts in that way."""
+    found = {}
+    for position, (block, below) in enumerate(pairwise(blocks)):
+        is_possible = isinstance(block, Paragraph | Item) and isinstance(below, Paragraph)
+        if (
+            is_possible
+            and (line := NUMBERED_LINE.fullmatch(text_of(block)))
+            and not NUMBERED_LINE.match(text_of(below))
+        ):
+            found[position] = int(line[1])
+    numbers = set(found.values())
+    if not any({number + 1, number + 2} <= numbers for number in numbers):
+        return blocks
+    return [Heading(text_of(block), 7) if position in found else block for position, block in enumerate(blocks)]
 
 
 class Splitter:
-    def __init__(self, size: int, has_item_names: bool) -> None:
-        self._has_item_names = has_item_names
+    def __init__(self, size: int) -> None:
         self.windows: list[Window] = []
         self._size = size
-        self._section = Section("")
-        self._headings: tuple[str, ...] = ()
-        self._block = 0
+        self._section = Section([])
+        self._headings: tuple[Heading, ...] = ()
+        self._series = 0
         self._leads: list[str] = []
 
     def add_section(self, section: Section) -> None:
         self._section = section
         self._headings = self._headings if section.headings is None else section.headings
-        in_list = False
-        for block in BLOCK.finditer(section.text.removeprefix(f"[{section.place}]") if section.place else section.text):
-            text = block[0] if block["fence"] else without_links(block[0])
-            goes_on = in_list and (ITEM.match(text) or text.startswith(" "))
-            self._block += not goes_on
-            if block["fence"] or block["rows"] or ITEM.match(text) or not is_lead(text):
-                self._shorten_leads()
-            if block["heading"]:
-                self._add_heading(text)
-            elif self._has_item_names and ITEM_NAME.match(block.string, block.start()):
-                self._add_heading(f"###### {text}")
-                in_list = False
-                continue
-            elif block["fence"]:
-                runs = packed(lines(block["code"], self._size * 2), self._size * 2)
-                self._add("code", [fenced(run.removeprefix("\n"), block["language"]) for run in runs])
-            elif block["rows"] and len(block["header"]) < self._size * 3:
-                self._leads.append(without_links(block["header"]))
-                self._add_rows(without_links(block["rows"][1:]))
-            elif goes_on or ITEM.match(text):
-                self._add_list(text, bool(goes_on))
-            else:
-                self._add_paragraph(text)
-            in_list = bool(goes_on or ITEM.match(text))
+        blocks = (part for block in with_numbered_headings(section.blocks) for part in unfold(block, self._size * 4))
+        for _, alike in groupby(blocks, type):
+            group = list(alike)
+            if items := [block for block in group if isinstance(block, Item)]:
+                self._add_series(self._split_list(items))
+            for block in group:
+                match block:
+                    case Heading():
+                        self._add_heading(block)
+                    case Paragraph():
+                        self._add_paragraph(block)
+                    case Table():
+                        self._add_table(block)
+                    case Code():
+                        parts = packed(lines(block.text, self._size * 2), self._size * 2)
+                        self._add_series(([Code(part, block.language)], bool(n)) for n, part in enumerate(parts))
         self._add_leads_alone()
 
-    def _add(self, kind: Kind, runs: Iterable[str], lead: str | None = None, joint: str = "\n\n") -> None:
-        if lead is None:
-            lead, self._leads = "\n".join(self._leads), []
-        for run in runs:
-            gap = run[: len(run) - len(run.lstrip())]
-            self.windows.append(
-                Window(kind, run.strip(), self._section, self._headings, self._block, joint or gap, lead)
-            )
-            joint = "\n\n" if kind == "code" else ""
+    def _add_series(self, parts: Iterable[tuple[list[Block], bool]], lead: str | None = None) -> None:
+        """Add a window for each part, which is some blocks and whether they go on with those before."""
+        lead = self._take_lead() if lead is None else lead
+        self._series += 1
+        for blocks, goes_on in parts:
+            text = "\n".join(map(text_of, blocks)).strip()
+            self.windows.append(Window(blocks, text, self._section, self._headings, self._series, lead, (), goes_on))
 
-    def _add_rows(self, rows: str) -> None:
+    def _add_heading(self, heading: Heading) -> None:
+        self._add_leads_alone()
+        self._headings = (*(above for above in self._headings if above.level < heading.level), heading)
+        self._add_series([([], False)])
+
+    def _add_table(self, table: Table) -> None:
         """Add a table's rows. No window reaches across a row that names a group."""
-        lead, self._leads = "\n".join(self._leads), []
-        for start, end in pairwise(sorted({0, *(row.start() for row in GROUP_ROW.finditer(rows)), len(rows)})):
-            first, group = len(self.windows), GROUP_ROW.match(rows, start)
-            runs = packed(lines(rows[start:end].rstrip("\n"), self._size * 3), self._size)
-            self._add("rows", runs, lead, joint="\n" if start else "\n\n")
-            for window in self.windows[first:]:
-                window.group = group[0] if group else ""
+        starts = {0, *(number for number, row in enumerate(table.rows) if is_group(row)), len(table.rows)}
+        groups = [table.rows[start:end] for start, end in pairwise(sorted(starts))] or [[table.header]]
+        parts = [(rows[0], rows[run]) for rows in groups for run in runs(map(row_text, rows), self._size)]
+        self._add_series(([Table(table.header if table.rows else (), rows)], False) for _, rows in parts)
+        for window, (first, _) in zip(self.windows[-len(parts) :], parts, strict=True):
+            window.group = first if is_group(first) else ()
 
-    def _add_heading(self, heading: str) -> None:
-        self._add_leads_alone()
-        self._headings = (*(above for above in self._headings if level(above) < level(heading)), heading)
-        self.windows.append(Window("heading", "", self._section, self._headings, self._block))
+    def _split_list(self, items: list[Item]) -> Iterator[tuple[list[Block], bool]]:
+        """Yield runs of short items, and a long item in parts."""
+        for is_long, alike in groupby(items, lambda item: len(item.text) > self._size):
+            group: list[Block] = list(alike)
+            if not is_long:
+                yield from ((group[run], False) for run in runs(map(text_of, group), self._size))
+                continue
+            for item in group:
+                start = 0
+                for part in packed(sentences(text_of(item).partition(" ")[2], self._size * 2), self._size):
+                    yield [cut(item, start, start + len(part))], bool(start)
+                    start += len(part)
 
-    def _add_leads_alone(self) -> None:
-        """Add the waiting leads as text, since nothing follows that they could introduce."""
-        if self._leads:
-            text, self._leads = "\n".join(self._leads), []
-            self._add_text(text)
-
-    def _shorten_leads(self) -> None:
-        """Keep only the last few waiting lines as the lead, and add the others as text."""
-        kept = self._leads[-MOST_LEADS:]
-        while sum(map(len, kept)) > LONGEST_LEAD:
-            del kept[0]
-        if len(kept) < len(self._leads):
-            kept = kept if kept[-1].endswith((":", "?")) else []
-            self._leads = self._leads[: len(self._leads) - len(kept[-1:])]
-            self._add_leads_alone()
-            self._leads = kept[-1:]
-
-    def _add_paragraph(self, text: str) -> None:
+    def _add_paragraph(self, paragraph: Paragraph) -> None:
+        text, last = paragraph.text, self._last_window()
         # A price or another bare value belongs to the text before it. As a lead, it would seem to be the next item's.
-        last = self.windows[-1] if self.windows and self.windows[-1].section is self._section else None
-        if last and last.kind in ("text", "item") and not self._leads and VALUE.fullmatch(text):
-            last.text += f"\n{text}"
+        if last and last.type in (Paragraph, Item) and not self._leads and VALUE.fullmatch(text):
+            self._extend(last, text)
         elif is_lead(text):
             # Many short lines in a row are labels and values, or a list without bullets.
             if sum(map(len, self._leads)) + len(text) > self._size:
                 self._add_leads_alone()
             self._leads.append(text)
         else:
-            self._add_prose(text)
+            *first, final = sentences(text) if text.endswith(":") else [text]
+            ends_in_lead = first and len(final) <= LONGEST_LEAD
+            self._add_text(
+                replace(paragraph, text=inline.join(first)) if ends_in_lead else paragraph, self._take_lead()
+            )
+            self._leads = [inline.strip(final)] if ends_in_lead else []
 
-    def _add_prose(self, text: str) -> None:
-        """Add a paragraph, and keep its last sentence as a lead if that ends in a colon."""
-        *first, last = filter(None, sentences(text, len(text) + 4)) if text.endswith(":") else [text]
-        if first and len(last) <= LONGEST_LEAD:
-            self._add_text("".join(first))
-            self._leads = [last.strip()]
-        else:
-            self._add_text(text)
+    def _add_text(self, paragraph: Paragraph, lead: str) -> None:
+        text, last = paragraph.text, self._last_window()
+        previous = last.blocks[0] if last else None
+        is_alike = isinstance(previous, Paragraph) and previous.is_quoted == paragraph.is_quoted
+        if last and is_alike and not lead and len(last.text) + len(text) < self._size:
+            self._extend(last, text)
+            return
+        parts = packed(sentences(text, self._size * 2), self._size) if len(text) > self._size else [text]
+        self._add_series((([Paragraph(part, paragraph.is_quoted)], bool(n)) for n, part in enumerate(parts)), lead)
 
-    def _add_text(self, text: str) -> None:
+    def _last_window(self) -> Window | None:
         last = self.windows[-1] if self.windows else None
-        is_open = last and last.kind == "text" and last.section is self._section and last.headings is self._headings
-        if last and is_open and not self._leads and len(last.text) + len(text) < self._size:
-            last.text += ("\n\n" if "\n" in text else "\n") + text.strip()
-        else:
-            self._add("text", packed(sentences(text, self._size * 2), self._size), joint="\n")
+        return last if last and last.blocks and last.section is self._section else None
 
-    def _add_list(self, text: str, goes_on: bool) -> None:
-        lead = self.windows[-1].lead if goes_on else "\n".join(self._leads)
+    def _extend(self, window: Window, text: str) -> None:
+        block = window.blocks[-1]
+        if not isinstance(block, Table):
+            window.blocks[-1] = replace(block, text=inline.join([block.text, text], "\n"))
+            window.text += f"\n{text}"
+
+    def _add_leads_alone(self) -> None:
+        """Add the waiting leads as text, since nothing follows that they could introduce."""
+        if self._leads:
+            text, self._leads = inline.join(self._leads, "\n"), []
+            self._add_text(Paragraph(text), "")
+
+    def _take_lead(self) -> str:
+        """Return the waiting lines as a lead. If they are too many, only a last one that leads on is."""
+        kept = self._leads
+        if len(kept) > MOST_LEADS or sum(map(len, kept)) > LONGEST_LEAD:
+            kept = [self._leads.pop()] if kept[-1].endswith(LEADS_ON) else []
+            self._add_leads_alone()
         self._leads = []
-        for start, end in pairwise(sorted({0, *(item.start() for item in ITEM.finditer(text)), len(text)})):
-            first, item = len(self.windows), text[start:end].rstrip()
-            runs = [item] if len(item) <= self._size else packed(sentences(item, self._size * 2), self._size)
-            indent = item[: len(item) - len(item.lstrip())]
-            self._add("item", runs, lead, joint="\n" + indent if start or goes_on else "\n\n")
-            self.windows[first].starts_item = not indent
+        return inline.join(kept, "\n")
 
 
-def split_windows(sections: Sequence[Section], size: int) -> list[Window]:
+def split_windows(sections: Iterable[Section], size: int) -> list[Window]:
     """Split sections into windows of about `size` characters."""
-    splitter = Splitter(size, has_item_names(sections))
+    splitter = Splitter(size)
     for section in sections:
         splitter.add_section(section)
     return splitter.windows
