@@ -17,17 +17,8 @@ FUNCTION_WORDS = frozenset(
     "der die das den dem des ein eine und ist im von zu wie wer welche le la les de du et est un une el los las y en "
     "que qui".split()
 )
-ENGLISH_WORDS = frozenset(
-    "the of and to that with for are this what which how who does from you it by have were".split()
-)
-# Common words of other languages that are written in Latin letters, without accents.
-OTHER_WORDS = frozenset(
-    """der das und ist nicht ein eine mit von dem fur wie wer welche wird auf sich zu wann wo
-    le les des une du pour dans qui sur pas avec quel quelle ce sont el los las es una del por para como cual cuando
-    donde que il di che della sono gli uma nao dos em qual het een niet voor zijn hoe wat och att som hur jak nie sie
-    ve bir bu yang dan""".split()
-)
-FEW_WORDS = 100
+# The pieces of "isn't" and "what's" are rare in a page, so they would outweigh a query's real words.
+CONTRACTION = re.compile(r"\b\w+n['’]t\b|(?<=\w)['’](?:s|m|d|re|ve|ll)\b", re.IGNORECASE)
 
 
 def fold(text: str) -> str:
@@ -54,13 +45,6 @@ def is_unspaced(word: str) -> bool:
     return bool(re.match(f"[{UNSPACED}]", word))
 
 
-def may_be_english(found: list[str]) -> bool:
-    """Whether words are English. A few words, such as a query, need only show no sign of another language."""
-    english, other = sum(word in ENGLISH_WORDS for word in found), sum(word in OTHER_WORDS for word in found)
-    is_latin = sum(word.isascii() for word in found) >= len(found) * 0.7
-    return is_latin and english >= other and (len(found) < FEW_WORDS or english > len(found) * 0.02)
-
-
 def prefix(word: str) -> str:
     return (word.removesuffix("s") if len(word) > 3 else word)[:PREFIX] if word.isalpha() else word
 
@@ -75,3 +59,9 @@ def english_stemmer() -> Callable[[str], str]:
 def terms(text: str) -> list[str]:
     """List the prefixes of a short text's words, without its function words. This needs no stemmer."""
     return [prefix(word) for word in words(text) if word not in FUNCTION_WORDS]
+
+
+def telling_words(query: str, common: frozenset[str] = FUNCTION_WORDS) -> list[str]:
+    """List a query's words without the common ones, unless it has no others, as "The Who" has not."""
+    asked = words(CONTRACTION.sub(" ", query)) or words(query)
+    return [word for word in asked if word not in common] or asked
