@@ -1,65 +1,79 @@
-"""Scores the best windows again by their meaning, and merges that with their scores by words."""
+"""Has a cross-encoder read the likeliest windows, and scores all windows again with what it says."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from collections.abc import Iterable, Iterator
+from heapq import nlargest
+from itertools import zip_longest
+from typing import NamedTuple, Protocol
 
-from websearch_mcp.passages.score import Scored, opening_bonuses, standing
-from websearch_mcp.passages.split import Document, Window
-from websearch_mcp.passages.terms import may_be_english, words
+from websearch_mcp.passages.index import Index
+from websearch_mcp.passages.language import ENGLISH
+from websearch_mcp.passages.score import Evidence, Part, priors, weighed
 
-CANDIDATES = 96
-PAGE_SHARE = 0.3
+CANDIDATES = 96  # For all parts of a question together.
 LEADERS = 5  # If one of the best few by words is in a language that the model lacks, it is not used.
-TEMPERATURE = 7.0  # A window whose logit is this much below the best keeps 1/e of the model's share.
-REJECTED = 10.0  # A window whose logit is this much below the best is padding, whatever words it shares.
-WORDS_SHARE = 0.4
+LONGEST_LABEL = 150
 
 
 class Model(Protocol):
     is_multilingual: bool
 
-    def logits(self, query: str, texts: Iterable[str]) -> Iterator[float]:
-        """Yield how well each text answers the query, and stop when time is up."""
+    def logits(self, pairs: Iterable[tuple[str, str]]) -> Iterator[float]:
+        """Yield how well each text answers its question, and stop when time is up."""
 
 
-def as_passage(document: Document, window: Window) -> str:
-    labels = [document.title, *(heading.lstrip("# ") for heading in window.headings[-2:]), window.lead, window.group]
-    return "\n".join(filter(None, [*(label[:150] for label in labels), window.text]))
+class Reading(NamedTuple):
+    """What the model says of a window. Logits are measured from the best. The weights have the same shape."""
+
+    logit: float
+    beside: float  # The better logit of its neighbours.
+    page: float  # The best logit of its page.
+    unread: float
 
 
-def find_candidates(query: str, scored: list[Scored]) -> list[tuple[float, int, int]]:
-    """Order the windows for the model. On a good page, one that shares no word with the query has a chance too."""
-    found = []
-    for page, each in enumerate(scored):
-        bonus = PAGE_SHARE * max(each.scores, default=0)
-        for number, (window, score) in enumerate(zip(each.windows, each.scores, strict=True)):
-            if score or (bonus and window.text and window.section.main):
-                found.append((-score - bonus * window.section.main, page, number))
-    return sorted(found)
+BY_MEANING = Evidence(1, 1, 0, 0.5, 0, 1, -0.3, 1, 0.5, 2, -1, -1), Reading(0.5, 0, 0, 0)
 
 
-def rescore(query: str, documents: Sequence[Document], scored: list[Scored], model: Model) -> list[list[float]]:
-    """Return the merged scores. Windows that the model does not reach, or cannot read, keep their scores by words."""
-    scores = [list(each.scores) for each in scored]
-    ranked = find_candidates(query, scored)
-    best = ranked[:CANDIDATES]
-    if not model.is_multilingual:
+def as_passage(index: Index, number: int) -> str:
+    page, window = index.windows[number]
+    labels = [page.document.title, *(heading.text for heading in window.headings[-2:]), window.context]
+    return "\n".join(filter(None, [*(label[:LONGEST_LABEL] for label in dict.fromkeys(labels)), window.text]))
+
+
+def read_candidates(index: Index, parts: list[Part], model: Model) -> None:
+    """Give each part the logits of its best windows. The parts take turns, in case the time runs out."""
+
+    def can_read(number: int) -> bool:
+        return model.is_multilingual or index.windows[number][0].language == ENGLISH
+
+    queues = []
+    for part in parts:
+        best = nlargest(CANDIDATES // len(parts), part.possible(), key=part.scores.__getitem__)
         # An English model misjudges other languages, and its scores cannot be set beside scores by words.
-        is_english = may_be_english(words(query)) and all(scored[page].may_be_english for _, page, _ in best[:LEADERS])
-        best = [each for each in best if is_english and scored[each[1]].may_be_english]
-    texts = (as_passage(documents[page], scored[page].windows[number]) for _, page, number in best)
-    logits = list(model.logits(query, texts))
-    if len(logits) < 2:
-        return scores
-    top_score, top_logit = max(max(row, default=0) for row in scores), max(logits)
-    # The windows that were not reached keep only their share by words, so they come after those that the model likes.
-    scores = [[WORDS_SHARE * score / top_score for score in row] for row in scores]
-    bonuses = [opening_bonuses(each.windows) for each in scored]
-    for (_, page, number), logit in zip(best, logits, strict=False):
-        if logit < top_logit - REJECTED:
-            scores[page][number] = 0
-            continue
-        place = standing(scored[page].windows[number], query) * bonuses[page][number] * documents[page].weight
-        scores[page][number] += (1 - WORDS_SHARE) * math.exp((logit - top_logit) / TEMPERATURE) * place
-    return scores
+        if all(map(can_read, best[:LEADERS])) and (model.is_multilingual or index.query_language == ENGLISH):
+            queues.append([(part, number) for number in filter(can_read, best)])
+    turns = [turn for turns in zip_longest(*queues) for turn in turns if turn]
+    logits = model.logits((part.text, as_passage(index, number)) for part, number in turns)
+    for (part, number), logit in zip(turns, logits, strict=False):
+        part.logits[number] = logit
+
+
+def readings(index: Index, logits: dict[int, float]) -> Iterator[Reading]:
+    """A window that was not read counts as a poor one of those that were."""
+    ordered = sorted(logits.values())
+    best, poor = ordered[-1], ordered[len(ordered) // 4]
+    start = 0
+    for page in index.pages:
+        own = [logits.get(start + number, poor) - best for number in range(len(page.windows))]
+        of_page = max(own, default=0)
+        for number, logit in enumerate(own):
+            beside = max((own[n] for n in page.neighbours(number)), default=logit)
+            yield Reading(logit, beside, of_page, start + number not in logits)
+        start += len(own)
+
+
+def score_meaning(index: Index, parts: list[Part], model: Model) -> None:
+    read_candidates(index, parts, model)
+    for part in parts:
+        if part.logits:
+            known = zip(priors(index), part.evidence, readings(index, part.logits), strict=True)
+            part.scores = [prior + weighed(BY_MEANING[0], a) + weighed(BY_MEANING[1], b) for prior, a, b in known]

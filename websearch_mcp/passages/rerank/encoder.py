@@ -4,6 +4,7 @@ import math
 import os
 import time
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +25,8 @@ class CrossEncoder:
         self.deadline = math.inf  # By the wall clock, which processes share.
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(os.cpu_count() or 1, MAX_THREADS)
-        # Threads that spin while they wait would take CPU time from the user's own model.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.intra_op_num_threads = 1
+        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
         options.enable_cpu_mem_arena = False
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
 
@@ -35,8 +35,10 @@ class CrossEncoder:
         inputs = {"ids": np.array(pair.ids, np.int64), "types": np.array(pair.type_ids, np.int64)}
         return float(self._session.run(None, inputs)[0].item())
 
-    def logits(self, query: str, texts: Iterable[str]) -> Iterator[float]:
-        for text in texts:
-            if time.time() > self.deadline:
+    def logits(self, pairs: Iterable[tuple[str, str]]) -> Iterator[float]:
+        """Score several pairs at a time. That is faster than giving all threads to one pair."""
+        found = self._threads.map(lambda pair: self.logit(*pair) if time.time() < self.deadline else None, pairs)
+        for logit in found:
+            if logit is None:
                 return
-            yield self.logit(query, text)
+            yield logit
