@@ -1,176 +1,200 @@
-"""Fills a budget with the windows that have the best scores, and completes the lists and lead-ins among them."""
+"""Chooses the units that add the most chance of holding the answer for their length, and stops when none adds much."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
+from heapq import nlargest
+from itertools import accumulate
 
-from websearch_mcp.passages.excerpt import GAP, Excerpt
-from websearch_mcp.passages.lists import ASKS_FOR_DETAILS, ASKS_FOR_ITEMS, Listing, find_lists, item_name
-from websearch_mcp.passages.split import Document, Window, sentences
-from websearch_mcp.passages.terms import terms, words
+from websearch_mcp.document.blocks import Block, Paragraph
+from websearch_mcp.document.markdown import write
+from websearch_mcp.passages.excerpt import Excerpt
+from websearch_mcp.passages.index import Index
+from websearch_mcp.passages.score import Part
+from websearch_mcp.passages.sentences import sentences
+from websearch_mcp.passages.split import Window, text_of
+from websearch_mcp.passages.terms import words
+from websearch_mcp.passages.units import Shape, Unit, Units
 
-WORTHWHILE = 0.25  # Of the best score. Anything less would be padding.
-BEST_OF_SOURCE = 1.1
-NEAR_BEST = 0.6  # A list is completed for a window with this share of the best score.
-# The share of the budget that completing one list may take, when the query asks for a list and when it does not.
-LIST_SHARE, UNASKED_LIST_SHARE = 0.5, 0.2
-SAME_SUBJECT = 0.4  # The share of the query's words in the title of a list that answers it.
-SHORTENED_MISSES, MOST_MISSES = 3, 40
+ASKS_FOR_UNIT = re.compile(
+    r"\b(top \w+|best|largest|biggest|list|liste|what (are|were|comes?)|which \w+s|types|kinds|ways|tips|levels|each"
+    r"|options|methods|examples?|reasons|benefits|all the|steps?|commands|code|schritte|étapes|pasos|features"
+    r"|how (to|do|can|should)|ingredients|requirements|instructions|guide|tutorial|checklist|recipe|install|set ?up)\b",
+    re.IGNORECASE,
+)
+ASKS_FOR_OPINION = re.compile(r"\b(best|top \d+|recommend\w*|worth it|should i (buy|get|choose))\b", re.IGNORECASE)
+# How often the answer needs the whole unit around the window that matches: for any question, and one that asks for a unit.
+WHOLE: dict[Shape, tuple[float, float]] = {
+    "passage": (0, 0),
+    "list": (0.3, 1),
+    "names": (0.1, 0.5),
+    "table": (0.15, 0.6),
+    "code": (0.5, 1.5),
+    "section": (0.1, 0.6),
+    "headings": (0, 0.1),
+    "numbered headings": (0.02, 0.4),
+}
+FIXED_COST = 300  # Without it, a short line would win for being short.
+LEAST_GAIN = 0.06  # For a whole budget's worth of characters.
+USUAL_BUDGET = 4000
+TERM_SHARE, TERM_DAMPING = 0.3, 0.5
+GOOD_SOURCE = 0.02
 SHORT_SENTENCE = 6  # Words. What a shorter one says depends on where it stands.
 SIGN = re.compile(r"[<>=+−%$€£✓✗]|(?<!\w)[-–](?=[\d$€£])")
 
-Choice = tuple[int, str | None]  # A window's position, and perhaps a short form of it.
+Chances = list[float]
+
+
+def with_terms_heard(index: Index, part: Part) -> Chances:
+    """Raise the best windows that have a word of the question which the likeliest ones lack, for it may decide."""
+    chances = part.chances()
+    counts = [counts for page in index.pages for counts in page.counts]
+    raised, total = list(chances), sum(index.rarity[term] for term in set(part.terms)) or 1
+    for term in set(part.terms):
+        holders = [number for number, held in enumerate(counts) if term in held]
+        held = sum(chances[number] for number in holders)
+        for number in holders if held else ():
+            raised[number] += TERM_SHARE * index.rarity[term] / total * chances[number] * (held**-TERM_DAMPING - 1)
+    return raised
+
+
+def by_source(index: Index, chances: Chances) -> Iterator[Chances]:
+    """Yield the chances within each good source, since a question of opinion has an answer in each."""
+    for start, page in zip(index.starts, index.pages, strict=False):
+        own = range(start, start + len(page.windows))
+        share = sum(chances[own.start : own.stop])
+        if share > GOOD_SOURCE:
+            yield [chance / share**0.7 / 2 if number in own else 0 for number, chance in enumerate(chances)]
 
 
 def statements(page: int, window: Window) -> set[tuple[object, ...]]:
     """Return what a window says, sentence by sentence. Any other word or order of words is another statement."""
     found: set[tuple[object, ...]] = set()
-    for sentence in sentences(window.text or window.headings[-1], len(window.text) + 400):
+    place = (page, window.context, *(heading.text for heading in window.headings[-1:]))
+    for sentence in sentences(window.text):
         said = [word for word in words(sentence) if word not in ("a", "an", "the")]
-        stands_alone = window.kind == "text" and len(said) >= SHORT_SENTENCE
-        signs = SIGN.findall(sentence)
-        found.add((*said, *signs) if stands_alone else (page, window.lead, *window.headings[-1:], *said, *signs))
+        stands_alone = window.type is Paragraph and len(said) >= SHORT_SENTENCE
+        found.add((*(() if stands_alone else place), *said, *SIGN.findall(sentence)))
     return found
 
 
+@dataclass(eq=False)
+class Offer:
+    page: int
+    unit: Unit
+    sizes: dict[int, int]  # About the characters that each of its windows takes.
+
+
 class Selection:
-    def __init__(self, query: str, documents: Sequence[Document], pages: list[list[Window]], budget: int) -> None:
-        self._documents = documents
-        self.excerpts = list(map(Excerpt, pages))
-        self._lists: dict[int, list[Listing]] = {}
-        self._asking = {match[0].lower() for match in ASKS_FOR_ITEMS.finditer(query)}
-        self._wants_list = bool(self._asking or ASKS_FOR_DETAILS.search(query))
-        self._terms = set(terms(query))
-        self._budget = self._left = budget
-        self._said: dict[tuple[object, ...], list[tuple[int, Window]]] = defaultdict(list)
+    def __init__(self, index: Index, budget: int) -> None:
+        self._index, self.left = index, budget
+        self._wants_unit = bool(ASKS_FOR_UNIT.search(index.query))
+        self.excerpts = [Excerpt(page.windows, page.document.title) for page in index.pages]
+        self._order: dict[int, None] = {}
+        self._said: dict[tuple[object, ...], list[tuple[int, int]]] = defaultdict(list)
 
-    def add(self, page: int, choices: Iterable[Choice], most: float) -> bool:
-        """Add all of these windows if together they cost no more than `most`, and otherwise none."""
-        excerpt, most = self.excerpts[page], min(most, self._left)
-        chosen, shortened = list(excerpt.chosen), dict(excerpt.shortened)
-        cost = 0 if chosen else self._documents[page].overhead
-        for number, short_form in choices:
-            cost += excerpt.add(number, short_form)
-            if cost > most + 400:  # A later window can close a gap, but saves no more than this.
-                break
-        if cost > most:
-            excerpt.chosen, excerpt.shortened = chosen, shortened
-            return False
-        self._left -= cost
-        return True
+    def offers(self, chances: Chances, most: int) -> list[Offer]:
+        likeliest = {
+            number for number in nlargest(most, range(len(chances)), key=chances.__getitem__) if chances[number]
+        }
+        found = []
+        for place, (start, page) in enumerate(zip(self._index.starts, self._index.pages, strict=False)):
+            own = sorted(number - start for number in likeliest if 0 <= number - start < len(page.windows))
+            for unit in Units(page.windows).around(own) if own else ():
+                sizes = {n: estimate(page.windows[n], blocks) for n, blocks in unit.choice.items()}
+                found.append(Offer(place, unit, sizes))
+        return [offer for offer in found if sum(offer.sizes.values()) <= self.left]
 
-    def is_repeat(self, page: int, window: Window) -> bool:
-        """Whether every sentence was quoted already, about the same subject."""
-        return all(
-            any(self._has_same_subject(page, window, *source) for source in self._said.get(statement, ()))
-            for statement in statements(page, window)
+    def _new(self, offer: Offer) -> list[int]:
+        excerpt, choice = self.excerpts[offer.page], offer.unit.choice
+        is_upgrade = lambda n: choice[n] is excerpt.windows[n].blocks and not excerpt.is_whole(n)
+        return [number for number in choice if number not in excerpt.chosen or is_upgrade(number)]
+
+    def gain_and_size(self, offer: Offer, sums: list[float]) -> tuple[float, int]:
+        """`sums` are the running totals of the chances."""
+        new, excerpt, start = self._new(offer), self.excerpts[offer.page], self._index.starts[offer.page]
+        whole = (start + number for number in new if offer.unit.choice[number] is excerpt.windows[number].blocks)
+        gain = sum(
+            sums[number + 1] - sums[number]
+            for number in whole
+            if self._index.windows[number][1].blocks or offer.unit.shape == "passage"
         )
+        spoken_for = sums[start + offer.unit.span.stop] - sums[start + offer.unit.span.start]
+        gain += WHOLE[offer.unit.shape][self._wants_unit] * spoken_for * bool(new)
+        return gain, sum(offer.sizes[number] for number in new) + self._overhead(offer.page)
 
-    def _has_same_subject(self, page: int, window: Window, quoted_page: int, quoted: Window) -> bool:
-        if page == quoted_page:
-            return not window.section.main or (window.headings[-1:], window.lead) == (quoted.headings[-1:], quoted.lead)
-        # Titles differ between copies of one story. Two subjects each have a word of the query that the other lacks.
-        own, other = self._subject(page, window), self._subject(quoted_page, quoted)
-        return own <= other or other <= own
+    def _overhead(self, page: int) -> int:
+        return 0 if self.excerpts[page].chosen else self._index.pages[page].document.overhead
 
-    def _subject(self, page: int, window: Window) -> set[str]:
-        return self._terms.intersection(terms(" ".join([self._documents[page].title, *window.headings, window.text])))
+    def take_best(self, offers: list[Offer], sums: list[float], least: float, longest: int) -> bool:
+        """Add the offer that gains the most for each character, if it gains this much. Return whether one did."""
+        rated = [(offer, *self.gain_and_size(offer, sums)) for offer in offers]
+        rates = {
+            offer: gain / (size + FIXED_COST) for offer, gain, size in rated if size <= min(longest, self.left + 30)
+        }
+        for offer in sorted(rates, key=rates.__getitem__, reverse=True):
+            if rates[offer] <= least:
+                break
+            offers.remove(offer)
+            if self._add(offer):
+                return True
+        return False
 
-    def add_passage(self, page: int, number: int) -> bool:
-        """Add a window, with what follows it if it ends in a lead-in or a question."""
-        windows = self.excerpts[page].windows
-        last = number
-        while last + 1 < len(windows) and last < number + 3 and leads_on(windows[last], windows[last + 1]):
-            last += 1
-        if not self.add(page, ((n, None) for n in range(number, last + 1)), self._left):
+    def _add(self, offer: Offer) -> bool:
+        excerpt, new = self.excerpts[offer.page], self._new(offer)
+        said = {number: statements(offer.page, excerpt.windows[number]) for number in new}
+        if any(said.values()) and all(self._is_repeat(offer.page, number, said[number]) for number in new):
             return False
-        for statement in statements(page, windows[number]):
-            self._said[statement].append((page, windows[number]))
+        choice = {number: offer.unit.choice[number] for number in new}
+        cost = excerpt.cost(choice) + self._overhead(offer.page)
+        if cost > self.left:
+            return False
+        self.left -= cost
+        self._order.setdefault(offer.page)
+        excerpt.chosen |= choice
+        for number in filter(excerpt.is_whole, new):
+            for statement in said[number]:
+                self._said[statement].append((offer.page, number))
         return True
 
-    def add_best_sentence(self, page: int, number: int) -> None:
-        """Add the sentence with the most of the query's words, from a window that does not fit whole."""
-        window = self.excerpts[page].windows[number]
-        parts = [sentence.strip() for sentence in sentences(window.text, len(window.text) + 4) if sentence.strip()]
-        if window.kind != "text" or len(parts) < 2 or ("\n" in window.text and not window.text.endswith(".")):
-            return
-        shared = [len(self._terms.intersection(terms(part))) for part in parts]
-        best = shared.index(max(shared))
-        if shared[best] > 1 and not parts[best].endswith((":", "?")):
-            before, after = f"{GAP} " if best else "", f" {GAP}" if best < len(parts) - 1 else ""
-            self.add(page, [(number, before + parts[best] + after)], self._left)
+    def written(self) -> dict[int, str]:
+        """Return the Markdown of each page, in the order in which they were first chosen."""
+        excerpts = ((page, self.excerpts[page]) for page in self._order)
+        return {page: write(excerpt.blocks(excerpt.chosen), is_compact=True) for page, excerpt in excerpts}
 
-    def complete_lists(self, page: int, number: int) -> None:
-        """Complete the lists that a window is in or introduces: whole if they fit, or else by their items' names."""
-        windows = self.excerpts[page].windows
-        if page not in self._lists:
-            self._lists[page] = find_lists(windows)
-        for listing in self._lists[page]:
-            if not listing.opening <= number < listing.windows.stop:
-                continue
-            kind = windows[listing.items[0]].kind
-            most = self._budget * (LIST_SHARE if self._wants_list else UNASKED_LIST_SHARE)
-            if kind == "heading":
-                if self._are_items(page, listing, is_introduced=number < listing.windows.start):
-                    self.add(page, ((item, None) for item in listing.items), most)
-            elif not self.add(page, ((n, None) for n in listing.windows), most) and kind == "item":
-                self.add(page, ((item, item_name(windows[item])) for item in listing.items), most)
+    def _is_repeat(self, page: int, number: int, said: set[tuple[object, ...]]) -> bool:
+        """Whether every sentence was quoted already, about the same subject."""
+        return all(any(self._has_same_subject(page, number, *at) for at in self._said.get(each, ())) for each in said)
 
-    def _are_items(self, page: int, listing: Listing, is_introduced: bool) -> bool:
-        """Whether a run of headings is a list that answers the query, and not only the page's outline."""
-        windows = self.excerpts[page].windows
-        if listing.is_numbered:
-            return is_introduced or self._wants_list
-        subject = " ".join([self._documents[page].title, *windows[listing.items[0]].headings[:-1]])
-        if is_introduced:
-            introduction = windows[listing.windows.start - 1]
-            subject += f" {introduction.lead} {introduction.text}"
-        if len(self._terms.intersection(terms(subject))) < len(self._terms) * SAME_SUBJECT:
-            return False
-        if is_introduced and self._wants_list:
-            return True
-        return bool(self._asking) and not self._names_one_item(windows, listing)
-
-    def _names_one_item(self, windows: list[Window], listing: Listing) -> bool:
-        """Whether only a few of these headings promise the list that is asked for, so that it stands under those."""
-        headings = [windows[item].headings[-1].lower() for item in listing.items]
-        promising = sum(any(word in heading for word in self._asking) for heading in headings)
-        return 0 < promising < len(headings) / 3
+    def _has_same_subject(self, page: int, number: int, quoted_page: int, quoted_number: int) -> bool:
+        own, other = self._index.pages[page], self._index.pages[quoted_page]
+        window, quoted = own.windows[number], other.windows[quoted_number]
+        if own is other:
+            return window.section.role != "main" or (window.headings[-1:], window.lead) == (
+                quoted.headings[-1:],
+                quoted.lead,
+            )
+        # Titles differ between copies of one story. Two subjects each have a word of the query that the other lacks.
+        first, second = own.in_title.union(own.counts[number]), other.in_title.union(other.counts[quoted_number])
+        return first <= second or second <= first
 
 
-def leads_on(window: Window, following: Window) -> bool:
-    has_subheading = window.kind == "heading" and following.headings[:-1] == window.headings
-    is_open = has_subheading or window.text.endswith((":", "?", "：", "？"))
-    stays_in_part = following.headings[: len(window.headings)] == window.headings or window.text.endswith(":")
-    enters_heading = window.kind == "heading" and following.headings == window.headings
-    return enters_heading or (is_open and stays_in_part and following.section.main == window.section.main)
+def estimate(window: Window, blocks: list[Block]) -> int:
+    return sum(len(text_of(block)) + 2 for block in blocks) or len(window.headings[-1].text) + 6
 
 
-def in_order(scores: list[list[float]]) -> list[tuple[float, int, int]]:
-    """List each negated score with its page and window. A page's best is raised, so that other sources are heard."""
-    ranked = []
-    for page, row in enumerate(scores):
-        own = sorted((-score, page, number) for number, score in enumerate(row) if score)
-        ranked += [(negated * BEST_OF_SOURCE, page, number) for negated, page, number in own[:1]] + own[1:]
-    return sorted(ranked)
-
-
-def select_windows(
-    query: str, documents: Sequence[Document], pages: list[list[Window]], scores: list[list[float]], budget: int
-) -> list[str]:
-    """Return each document's excerpt. A window with a score of 0 is quoted only to complete another."""
-    ranked = in_order(scores)
-    selection, misses = Selection(query, documents, pages, budget), 0
-    for _, page, number in ranked:
-        share_of_best = scores[page][number] / (-ranked[0][0] / BEST_OF_SOURCE)
-        if misses > MOST_MISSES:
-            break
-        if share_of_best < WORTHWHILE or selection.is_repeat(page, pages[page][number]):
-            continue
-        if not selection.add_passage(page, number):
-            misses += 1
-            if misses <= SHORTENED_MISSES:
-                selection.add_best_sentence(page, number)
-        elif share_of_best >= NEAR_BEST:
-            selection.complete_lists(page, number)
-    return [excerpt.render() for excerpt in selection.excerpts]
+def select(index: Index, parts: list[Part], budget: int) -> dict[int, str]:
+    """Each part of the question, or each source of an opinion, gets its best unit before any gets a second."""
+    shares = [with_terms_heard(index, part) for part in parts]
+    if len(shares) == 1 and ASKS_FOR_OPINION.search(index.query):
+        shares += by_source(index, shares[0])
+    chances = list(map(sum, zip(*shares, strict=True)))
+    selection = Selection(index, budget)
+    offers = selection.offers(chances, max(budget, USUAL_BUDGET) // 80)
+    for share in shares:
+        selection.take_best(offers, [0, *accumulate(share)], 0, budget)
+    sums = [0, *accumulate(chances)]
+    while selection.take_best(offers, sums, LEAST_GAIN / max(budget, USUAL_BUDGET), budget):
+        pass
+    return selection.written()
