@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from websearch_mcp.errors import ToolError
-from websearch_mcp.passages import Document, best_passages
+from websearch_mcp.passages.answer import Passages, best_passages
+from websearch_mcp.passages.index import Document
 from websearch_mcp.passages.rerank.model import Model
 from websearch_mcp.runtime.pool import Workers
 
@@ -31,13 +32,13 @@ def load_model(folder: Path) -> "CrossEncoder":
 
 
 def warm_model(folder: Path) -> None:
-    best_passages("the", [Document([])], 100, load_model(folder))
+    best_passages(["the"], [Document([])], 100, load_model(folder))
 
 
-def rank_by_meaning(folder: Path, query: str, documents: Sequence[Document], budget: int) -> list[str]:
+def rank_by_meaning(folder: Path, queries: list[str], documents: Sequence[Document], budget: int) -> Passages:
     model = load_model(folder)
     model.deadline = time.time() + TIME_BOX
-    return best_passages(query, documents, budget, model)
+    return best_passages(queries, documents, budget, model)
 
 
 class Ranker:
@@ -53,13 +54,15 @@ class Ranker:
         if self._model.is_ready:
             self._process.warm()
 
-    async def passages(self, query: str, documents: Sequence[Document], budget: int, seconds: float) -> list[str]:
+    async def passages(
+        self, queries: list[str], documents: Sequence[Document], budget: int, seconds: float
+    ) -> Passages:
         """Return each document's excerpt. The model is waited for only while `seconds` leaves time to do without."""
         if self._model.is_ready and self._calls < MAX_CALLS and seconds > 2 * TIME_BOX:
             self._calls += 1
             try:
                 async with asyncio.timeout(min(LONGEST_WAIT, seconds * 0.7)):
-                    return await self._process.run(rank_by_meaning, self._model.folder, query, documents, budget)
+                    return await self._process.run(rank_by_meaning, self._model.folder, queries, documents, budget)
             except TimeoutError:
                 logger.debug("The model's process did not answer in time.")
             except ToolError:
@@ -67,7 +70,7 @@ class Ranker:
                     self._model.note_failed_load()
             finally:
                 self._calls -= 1
-        return await self._workers.run_first(best_passages, query, documents, budget)
+        return await self._workers.run_first(best_passages, queries, documents, budget)
 
     async def aclose(self) -> None:
         await self._model.aclose()
