@@ -1,12 +1,14 @@
 """The data that passes between the download, the worker and the tools."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date as Date
 from datetime import timedelta
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
-from websearch_mcp.passages import Section
+from websearch_mcp.document.blocks import Section
+from websearch_mcp.document.packed import Packed
 from websearch_mcp.text import clip
 
 DateKind = Literal["published", "updated"]
@@ -51,32 +53,14 @@ class Link:
     url: str
 
 
-class Heading(NamedTuple):
-    start: int  # An offset in the page's content.
-    level: int
-    text: str
-
-
-class Span(NamedTuple):
-    """A table or a block of code in a page's content."""
-
-    start: int
-    end: int
-    opening: str  # The header or fence that a part which starts inside it must repeat.
-    closing: str
-
-
 @dataclass(frozen=True)
 class Page:
     url: str
     title: str
     dated: Dated | None
-    sections: list[Section]
+    sections: Iterable[Section]  # Packed, once the page has left its worker.
     note: str = ""  # What the reader must know, such as that the end was cut.
-    links: list[Link] = field(default_factory=list)
-    anchors: dict[str, int] = field(default_factory=dict)  # For each fragment, an offset in the content.
-    headings: list[Heading] = field(default_factory=list)
-    spans: list[Span] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)  # Left empty, it gets those in the blocks.
     is_fallback: bool = False  # A site's own route failed, and the note says how.
     is_settled: bool = True  # False if it was still loading in the browser, so that it is not cached.
 
@@ -84,12 +68,7 @@ class Page:
     def date(self) -> Date | None:
         return self.dated.day if self.dated else None
 
-    @property
-    def content(self) -> str:
-        return "\n\n".join(section.text for section in self.sections if section.main)
-
     def size(self) -> int:
         """Estimate the bytes that it takes in memory."""
-        texts = sum(300 + section.text.__sizeof__() for section in self.sections)
-        links = sum(200 + len(link.text) + len(link.url) for link in self.links)
-        return 1000 + len(self.url) + texts + links + 200 * (len(self.anchors) + len(self.headings) + len(self.spans))
+        packed = self.sections if isinstance(self.sections, Packed) else Packed(self.sections)
+        return 1000 + len(self.url) + packed.size + sum(200 + len(link.text) + len(link.url) for link in self.links)

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from websearch_mcp import __version__
+from websearch_mcp.document.markdown import escape
 from websearch_mcp.errors import ToolError, UnknownTool
 from websearch_mcp.protocol.jsonrpc import (
     INTERNAL_ERROR,
@@ -138,7 +139,7 @@ class Dispatcher:
         except UnknownTool as error:
             raise RpcError(INVALID_PARAMS, str(error)) from None
         except ToolError as error:
-            return {"content": [{"type": "text", "text": str(error)}], "isError": True}
+            return {"content": [{"type": "text", "text": escape(str(error))}], "isError": True}
         return {"content": [{"type": "text", "text": reply.render()}], "isError": False}
 
     async def _read_resource(self, request: Request, notify: Notify) -> Json:

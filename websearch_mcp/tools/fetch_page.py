@@ -8,19 +8,19 @@ from urllib.parse import unquote
 
 from pydantic import BeforeValidator, Field
 
+from websearch_mcp.document.markdown import link
 from websearch_mcp.errors import BadArguments, Busy
 from websearch_mcp.pages.address import MAX_URL, read_url
 from websearch_mcp.pages.page import Link, Page
-from websearch_mcp.passages import Document, Section
+from websearch_mcp.passages.index import Document
 from websearch_mcp.passages.terms import terms
 from websearch_mcp.runtime.tasks import in_thread
-from websearch_mcp.text import counted, link
+from websearch_mcp.text import counted
 from websearch_mcp.tools.arguments import Flag, ToolArguments, Words, between, read_text
-from websearch_mcp.tools.outline import find_fragment, find_line, find_section, write_outline
-from websearch_mcp.tools.parts import Part, cut_part, empty_part
+from websearch_mcp.tools.parts import Part, empty_part, find_section, read_part
 from websearch_mcp.tools.tool import Context, Tool
 
-OUTLINE_SHARE = 0.12  # Of the first part of a long page.
+MATCHING = "Matching passages only."
 
 
 class Arguments(ToolArguments):
@@ -59,34 +59,6 @@ def list_links(page: Page, part: Part, arguments: Arguments, budget: int) -> Par
     return replace(part, links=shown)
 
 
-def read_from(page: Page, content: str, part: Part, span: tuple[int, int], budget: int) -> Part:
-    """Return the text in a span of the page. The top of a long page comes with its length and its outline."""
-    start, stop = span
-    if not start and len(content) > part.room(budget):
-        outline = write_outline(page.headings, int(budget * OUTLINE_SHARE)) if len(page.headings) > 1 else ""
-        advice = "; query or section finds a part" if outline else "; query finds a part" if budget >= 1000 else ""
-        part = replace(part, outline=outline).noting(f"The page has {len(content):,} characters{advice}.")
-    return cut_part(part, page, content, start, stop, budget)
-
-
-def read_from_fragment(page: Page, content: str, part: Part, fragment: str, budget: int) -> Part:
-    start = find_line(page, content, fragment) or find_fragment(page, fragment)
-    if start:
-        part = part.noting("This starts at the address's #fragment.")
-    elif start is None and len(content) > part.room(budget):
-        part = part.noting("The #fragment was not found, so this is the top.")
-    return read_from(page, content, part, (min(start or 0, len(content) - 1), len(content)), budget)
-
-
-def show_outline(page: Page, content: str, part: Part, budget: int) -> Part:
-    if not page.headings:
-        return read_from(
-            page, content, part.noting("It has no headings, so this is the top."), (0, len(content)), budget
-        )
-    part = part.noting("No heading has those words. Choose one of its sections.")
-    return replace(part, outline=write_outline(page.headings, min(part.room(budget) - len("Sections: "), budget // 2)))
-
-
 async def read_page(url: str, context: Context) -> Page:
     """Read a page. The download ends within the call's time, so any other delay is this server's own."""
     seconds = context.settings.request_timeout
@@ -97,41 +69,39 @@ async def read_page(url: str, context: Context) -> Page:
         raise Busy("This server is too busy to read that page in time. Try again in a minute.") from None
 
 
+async def find_passages(page: Page, part: Part, query: str, section: str, seconds: float, context: Context) -> Part:
+    budget = context.settings.max_content_length
+    within, length = await context.workers.run_first(find_section, page, section, budget)
+    if section and not within:
+        part = part.noting("No heading has those words, so the whole page was searched.")
+    room = part.noting(MATCHING).room(budget) - 1
+    found = await context.ranker.passages([query], [Document(within or page.sections, title=page.title)], room, seconds)
+    part = part.noting(found.verdict.warning())
+    if found.excerpts:
+        return replace(part.noting(MATCHING), content=found.excerpts[0], length=length)
+    part = part.noting(f"This is the {'section' if within else 'top'}.")
+    return await context.workers.run_first(read_part, page, part, budget, section=section if within else "")
+
+
 async def run(arguments: Arguments, context: Context) -> Part:
     settings, started = context.settings, time.monotonic()
     budget = settings.max_content_length
     # A model that goes on with `start` tends to repeat its other arguments too.
     query, section = ("", "") if arguments.start else (arguments.query, arguments.section)
+    fragment = "" if arguments.start else arguments.url.partition("#")[2]
     if query and not arguments.links:
         context.ranker.warm()
     page = await read_page(arguments.url, context)
-    content = page.content
-    part = empty_part(page, len(content), budget)
+    part = empty_part(page, budget)
     if arguments.links:
         if section:
             part = part.noting("Only query narrows links, so section was not used.")
         return await in_thread(list_links, page, part, arguments, budget)
-    if arguments.start >= len(content):
-        raise BadArguments(f"The argument start is past the end of this page, which has {len(content)} characters.")
-
-    span = await in_thread(find_section, page, section, len(content)) if section else None
+    page = replace(page, links=[])  # The worker does not need them.
     if query:
-        if section and not span:
-            part = part.noting("No heading has those words, so the whole page was searched.")
-        matches = part.noting("Matching passages only.")
-        document = Document([Section(content[span[0] : span[1]])] if span else page.sections)
         seconds = settings.request_timeout - (time.monotonic() - started)
-        [passages] = await context.ranker.passages(query, [document], matches.room(budget), seconds)
-        if passages:
-            return replace(matches, content=passages)
-        part = part.noting(f"Nothing matches the query, so this is the {'section' if span else 'top'}.")
-    elif section and not span:
-        return await in_thread(show_outline, page, content, part, budget)
-
-    start, fragment = arguments.start, arguments.url.partition("#")[2]
-    if fragment and not (start or span or query):
-        return await in_thread(read_from_fragment, page, content, part, fragment, budget)
-    return await in_thread(read_from, page, content, part, span or (start, len(content)), budget)
+        return await find_passages(page, part, query, section, seconds, context)
+    return await context.workers.run_first(read_part, page, part, budget, arguments.start, section, fragment)
 
 
 TOOL = Tool(

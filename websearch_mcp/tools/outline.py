@@ -1,11 +1,15 @@
-"""Writes the outline of a page, and finds the part of it that a heading or a fragment names."""
+"""A page's main content by offset: its outline, and the part of it that a heading or a fragment names."""
 
 import re
+from collections.abc import Collection, Iterable
+from itertools import accumulate
 from urllib.parse import unquote
 
-from websearch_mcp.pages.page import Heading, Page
+from websearch_mcp.document.blocks import Code, Heading, Section
+from websearch_mcp.document.cutting import SEPARATOR, main_blocks, size, unfold
+from websearch_mcp.document.markdown import escape
 from websearch_mcp.passages.terms import fold, is_unspaced, words
-from websearch_mcp.text import clip, inert
+from websearch_mcp.text import clip
 
 LONGEST_ENTRY = 50
 SHORTEST_SECTION = 200  # A shorter one is shown with what follows it.
@@ -15,12 +19,12 @@ SHORTEST_STEM, LONGEST_ENDING = 4, 3
 LINE_NUMBER = re.compile(r"L([1-9]\d{0,6})(?:[-C].*)?")  # As GitHub writes it: L700, or L700-L705.
 
 
-def write_outline(headings: list[Heading], room: int) -> str:
+def write_outline(headings: Collection[Heading], room: int) -> str:
     """List the headings down to the deepest level at which they all fit, or else the first of the top level."""
     chosen: list[str] = []
     for level in sorted({heading.level for heading in headings}):
         texts = list(
-            dict.fromkeys(inert(clip(heading.text, LONGEST_ENTRY)) for heading in headings if heading.level <= level)
+            dict.fromkeys(escape(clip(heading.text, LONGEST_ENTRY)) for heading in headings if heading.level <= level)
         )
         if len(chosen) > 2 and len("; ".join(texts)) > room:
             break
@@ -52,48 +56,49 @@ def has_words(own: list[str], asked: list[str]) -> bool:
     return all(any(is_form_of(word, each) for each in (later_words if word[0].isdigit() else own)) for word in asked)
 
 
-def find_heading(page: Page, name: str) -> Heading | None:
-    """Return the heading that has all the words of a name, and the fewest others."""
-    asked = heading_words(name)
-    if name.endswith("…"):  # It was copied from the outline, and its last word may be cut.
-        asked = asked[:-1]
+class Content:
+    """The blocks of the main content, with the offset of each. `room` is the most that a table's row may take."""
 
-    def difference(heading: Heading) -> tuple[bool, bool, int]:
-        own = heading_words(heading.text)
-        return own != asked, not set(asked) <= set(own), len(own)
+    def __init__(self, sections: Iterable[Section], room: int) -> None:
+        self.blocks = [part for block in main_blocks(sections) for part in unfold(block, room)]
+        *self.starts, end = accumulate(map(size, self.blocks), initial=0)
+        self.length = max(end - SEPARATOR, 0)
+        located = list(zip(self.starts, self.blocks, strict=True))
+        self.headings = {start: block for start, block in located if isinstance(block, Heading)}
+        self._anchors = {name: start for start, block in reversed(located) for name in block.anchors}
 
-    matching = [heading for heading in page.headings if asked and has_words(heading_words(heading.text), asked)]
-    return min(matching, key=difference, default=None)
+    def _find_heading(self, name: str) -> int | None:
+        """Return where the heading is that has all the words of a name, and the fewest others."""
+        asked = heading_words(name)
+        if name.endswith("…"):  # It was copied from the outline, and its last word may be cut.
+            asked = asked[:-1]
+        own = {start: heading_words(heading.text) for start, heading in self.headings.items()}
 
+        def difference(start: int) -> tuple[bool, bool, int]:
+            return own[start] != asked, not set(asked) <= set(own[start]), len(own[start])
 
-def find_section(page: Page, name: str, length: int) -> tuple[int, int] | None:
-    """Return where the section with this heading starts and ends. A PDF's page may be named as "page 3"."""
-    heading = find_heading(page, name)
-    if not heading:
-        number = re.fullmatch(r"(?:page|p\.?)?\W*(\d+)", name, re.IGNORECASE)
-        start = page.anchors.get(f"page={number[1]}" if number else name.lstrip("#"))
-        return None if start is None else (start, length)
-    later = (each for each in page.headings if each.start > heading.start + SHORTEST_SECTION)
-    return heading.start, next((each.start for each in later if each.level <= heading.level), length)
+        return min((start for start in own if asked and has_words(own[start], asked)), key=difference, default=None)
 
+    def find_section(self, name: str) -> tuple[int, int] | None:
+        """Return where the section with this heading starts and ends. A PDF's page may be named as "page 3"."""
+        start = self._find_heading(name)
+        if start is None:
+            number = re.fullmatch(r"(?:page|p\.?)?\W*(\d+)", name, re.IGNORECASE)
+            start = self._anchors.get(f"page={number[1]}" if number else name.lstrip("#"))
+            return None if start is None else (start, self.length)
+        level = self.headings[start].level
+        ends = (at for at, heading in self.headings.items() if at > start + SHORTEST_SECTION and heading.level <= level)
+        return start, next(ends, self.length)
 
-def find_line(page: Page, content: str, fragment: str) -> int | None:
-    """Return where the line that a fragment names starts, if the page is a file of code."""
-    named = LINE_NUMBER.fullmatch(fragment)
-    if not (named and content.startswith("```") and len(page.spans) == 1):
-        return None
-    code, number = page.spans[0], int(named[1])
-    lines = content[code.start : code.end].split("\n", number - 1)
-    return code.end - len(lines[-1]) if len(lines) == number else None
-
-
-def find_fragment(page: Page, fragment: str) -> int | None:
-    """Return where an address's fragment leads: to an id, or else to the heading that it was made from."""
-    name = unquote(fragment.partition(":~:")[0])
-    for key in (name, fragment, f"user-content-{name}"):
-        if key in page.anchors:
-            return page.anchors[key]
-    asked = words(name.replace("_", " "))
-    return next(
-        (heading.start for heading in page.headings if asked and words(heading.text.replace("_", " ")) == asked), None
-    )
+    def find_fragment(self, fragment: str) -> int | None:
+        """Return where a fragment leads: to a line of a file of code, an id, or the heading that it was made from."""
+        match LINE_NUMBER.fullmatch(fragment), self.blocks:
+            case re.Match() as line, [Code(text=code)]:
+                lines = code.split("\n", int(line[1]) - 1)
+                return len(code) - len(lines[-1]) if len(lines) == int(line[1]) else None
+        name = unquote(fragment.partition(":~:")[0])
+        for key in (name, fragment, f"user-content-{name}"):
+            if key in self._anchors:
+                return self._anchors[key]
+        asked = words(name)
+        return next((start for start, heading in self.headings.items() if asked and words(heading.text) == asked), None)

@@ -14,6 +14,7 @@ from websearch_mcp.document.markdown import escape
 from websearch_mcp.errors import BadArguments, ToolError
 from websearch_mcp.tools import fetch_page
 from websearch_mcp.tools.arguments import ToolArguments, Words, between
+from websearch_mcp.tools.parts import whole_text
 from websearch_mcp.tools.tool import Context, Tool
 from websearch_mcp.tools.toolbox import Toolbox
 from websearch_mcp.transport.http import json_response, read_input, while_connected
@@ -56,10 +57,11 @@ async def load_whole(arguments: fetch_page.Arguments, context: Context) -> Loade
     if page.date:
         metadata["date"] = str(page.date)
     # The model is shown only the text, so what is missing from it is said there.
-    text = "\n\n".join(filter(None, [escape(page.note), page.content]))
-    if len(text) > MAX_PAGE_LENGTH:
-        return Loaded(f"{CUT}\n\n{text}"[:MAX_PAGE_LENGTH], metadata | {"truncated": True})
-    return Loaded(text, metadata)
+    note = escape(page.note)
+    room = MAX_PAGE_LENGTH - len(f"{CUT}\n\n{note}\n\n")
+    content, is_whole = await context.workers.run(whole_text, replace(page, links=[]), room)
+    text = "\n\n".join(filter(None, ["" if is_whole else CUT, note, content]))
+    return Loaded(text, metadata if is_whole else metadata | {"truncated": True})
 
 
 class OpenWebUI:
