@@ -1,12 +1,12 @@
 """Finds the addresses that a model put in a `research` query, as in "summarise https://example.org/page"."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 from websearch_mcp.pages.address import read_url
 from websearch_mcp.passages.terms import FUNCTION_WORDS, words
 
-MAX_ADDRESSES = 5
 # Without a scheme, only a common ending tells an address from a name such as Node.js/Express.
 DOMAIN = r"(?:[a-z0-9-]+\.)+(?:com|org|net|edu|gov|io|dev|info|be|de|fr|uk|eu|ch|nl|ca|au)"
 ADDRESS = re.compile(
@@ -20,6 +20,7 @@ ASKING_WORDS = FUNCTION_WORDS | frozenset(
     please tell give show s say says about link url page site website article post video thread document pdf file text
     content contents main key points gist short brief briefly here following write make create provide
     translate one two three five few paragraph paragraphs sentence sentences words bullet bullets simple plain quick
+    compare comparison contrast difference differences between versus vs both links urls pages articles
     english fasse zusammen zusammenfassung bitte resume resumen resumir""".split()
 )
 ASKING_PHRASE = re.compile(
@@ -40,7 +41,7 @@ def asks_for_whole(text: str) -> bool:
     return ASKING_WORDS.issuperset(words(ASKING_PHRASE.sub(" ", text)))
 
 
-def split_addresses(query: str) -> tuple[list[str], str]:
+def take_addresses(query: str) -> tuple[list[str], str]:
     """Return the addresses in a query, and its other words."""
     found: list[str] = []
 
@@ -56,4 +57,10 @@ def split_addresses(query: str) -> tuple[list[str], str]:
         rest = BARE_DOMAIN.sub(take, rest)
     if rest == query:
         return [], query
-    return list(dict.fromkeys(found))[:MAX_ADDRESSES], " ".join(re.sub(r"[<(\[\"']\s+[>)\]\"']?", " ", rest).split())
+    return found, " ".join(re.sub(r"[<(\[\"']\s+[>)\]\"']?", " ", rest).split())
+
+
+def split_addresses(queries: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Return the addresses in some queries, each once, and the queries that have other words."""
+    taken = list(map(take_addresses, queries))
+    return list(dict.fromkeys(url for urls, _ in taken for url in urls)), [rest for _, rest in taken if rest]

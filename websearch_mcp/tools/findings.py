@@ -1,11 +1,12 @@
 """The reply of `research`, and how sources and their passages are fitted into its budget."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date as Date
+from typing import Literal
 
-from websearch_mcp.markdown import escape_line_starts
+from websearch_mcp.document.markdown import escape, link
 from websearch_mcp.pages.page import DateKind
-from websearch_mcp.text import WEB_TEXT, clip, inert, link, today
+from websearch_mcp.text import WEB_TEXT, clip, today
 
 SNIPPET = 250
 MAX_TITLE = 80
@@ -20,12 +21,18 @@ class Source:
     unread: str = ""  # Why the content is only the search engine's snippet.
     date_kind: DateKind | None = None  # None for a date that the search engine gave.
     note: str = ""  # What the page's reader had to say, such as that only a part of it was read.
+    is_excerpt: bool = False  # Whether it is from the search engine's longer excerpt, and not from its snippet.
 
     def render(self, number: int) -> str:
         dated = " ".join(str(part) for part in (self.date_kind, self.date) if part)
-        about = "; ".join(filter(None, [dated, self.unread and f"snippet only: {self.unread}", self.note.rstrip(".")]))
-        heading = f"\n\n## {number}. {link(clip(self.title, MAX_TITLE), self.url)}" + (f" ({about})" if about else "")
-        return f"{heading}\n{self.content}"
+        instead = "search engine's excerpt" if self.is_excerpt else "snippet"
+        about = "; ".join(
+            filter(None, [dated, self.unread and f"{instead} only: {self.unread}", self.note.rstrip(".")])
+        )
+        heading = f"## {number}. {link(clip(self.title, MAX_TITLE), self.url)}" + (
+            f" ({escape(about)})" if about else ""
+        )
+        return f"\n\n{heading}\n{self.content}"
 
     def size(self) -> int:
         return len(self.render(10))
@@ -38,11 +45,14 @@ class Findings:
     notes: list[str]
     results: list[Source]
     cached: bool = False
+    match: Literal["good", "weak"] = "good"
+    missing: list[str] = field(default_factory=list)  # The telling words of the query that no page has.
 
     def render(self) -> str:
         searched = f"Searched {self.provider}." if self.provider else ""
         repeated = "Cached: repeating this call will not change it." if self.cached else ""
-        opening = " ".join(filter(None, [today(), searched, repeated, *self.notes, WEB_TEXT if self.results else ""]))
+        notes = escape(" ".join(self.notes))
+        opening = " ".join(filter(None, [today(), searched, repeated, notes, WEB_TEXT if self.results else ""]))
         return opening + "".join(source.render(number) for number, source in enumerate(self.results, 1))
 
     def room(self, budget: int) -> int:
@@ -55,8 +65,10 @@ class Findings:
         return replace(self, notes=[*self.notes, clip(sentence, spare)]) if spare > 30 else self
 
 
-def as_text(snippet: str) -> str:
-    return escape_line_starts(inert(snippet))
+def shortened(snippet: str, room: int) -> str:
+    """Write as much of a snippet as fits once it is escaped."""
+    written = (escape(clip(snippet, length)) for length in range(room, 20, -10))
+    return next((text for text in written if len(text) <= room), "")
 
 
 def fit_snippets(sources: list[Source], room: int) -> list[Source]:
@@ -68,4 +80,4 @@ def fit_snippets(sources: list[Source], room: int) -> list[Source]:
             kept.append(source)
             room -= size
     share = min(room // max(len(kept), 1), SNIPPET)
-    return [replace(source, content=clip(as_text(source.content), share) if share > 20 else "") for source in kept]
+    return [replace(source, content=shortened(source.content, share)) for source in kept]

@@ -21,6 +21,7 @@ LATE_NEWS = 3
 FRESH_BONUS = 0.6
 # Shares of the time that is left. Ranking needs the rest.
 SEARCH_SHARE, READING_SHARE = 0.75, 0.8
+RANKING_SECONDS = 4
 REPLACING_TIMEOUTS = 1.5  # Replacements start until this many page timeouts have passed.
 
 Outcome = Page | RemoteError | Busy | None  # None is for news that came too late to be read.
@@ -43,9 +44,8 @@ def is_timely(query: Query) -> bool:
 
 
 class Gathering:
-    def __init__(self, queries: Sequence[Query] | Query, depth: int, context: Context) -> None:
-        self._queries = [queries] if isinstance(queries, Query) else queries
-        self._depth, self._context = depth, context
+    def __init__(self, queries: Sequence[Query], depth: int, context: Context) -> None:
+        self._queries, self.depth, self._context = queries, depth, context
         # News is searched for one query only, since each search takes a turn at the engine.
         self._news_query = next(filter(is_timely, self._queries[:MAX_QUERIES]), None)
         self._deadline = time.monotonic() + context.settings.request_timeout
@@ -78,7 +78,7 @@ class Gathering:
                 rank_hits(query.text, [found.hits, stories if query is self._news_query else []], is_timely(query))
                 for query, found in zip(self._queries, answers, strict=False)
             )
-            first, self._spare = hits[: self._depth], hits[self._depth :]
+            first, self._spare = hits[: self.depth], hits[self.depth :]
             late = [self._add_late(self._news_query, news)] if self._news_query and not news.done() else []
             await asyncio.gather(self._read_all(first, self._context.settings.research_page_timeout), *late)
         finally:
@@ -86,10 +86,19 @@ class Gathering:
             discard(news)
         return answer
 
+    async def read_more(self) -> bool:
+        """Read as many further hits again, if there are any and there is time to rank them. Return whether it did."""
+        timeout = self._context.settings.research_page_timeout
+        if not self._spare or self.seconds() < timeout + RANKING_SECONDS:
+            return False
+        further, self._spare = self._spare[: self.depth], []
+        await self._read_all(further, timeout)
+        return True
+
     def _report(self, message: str) -> None:
         self._steps += 1
         if self._context.progress:
-            self._context.progress(self._steps, max(self._depth + 1, self._steps), message)
+            self._context.progress(self._steps, max(self.depth + 1, self._steps), message)
 
     async def _search_news(self) -> list[Hit]:
         """Search the news for a query about the present."""
@@ -116,7 +125,7 @@ class Gathering:
             return
         known = len(self.outcomes)
         hits = distinct([*self.outcomes, *rank_hits(query.text, [news.result()], timely=True)])[known:]
-        free = max(self._depth - known, 0)
+        free = max(self.depth - known, 0)
         self.outcomes |= dict.fromkeys(hits[free:LATE_NEWS])
         await self._read_all(hits[:free], settings.research_page_timeout)
 

@@ -1,5 +1,7 @@
 """Keeps the newest `research` replies of this process. All clients share them."""
 
+from websearch_mcp.document.blocks import Heading
+from websearch_mcp.document.markdown import write_block
 from websearch_mcp.search.query import Query
 
 MAX_BYTES = 128_000  # Escaped for a stream, this still fits in one event.
@@ -11,7 +13,7 @@ class Notes:
 
     def add(self, query: str, reply: str) -> None:
         self._entries.pop(Query(query).words, None)
-        self._entries[Query(query).words] = f"# {query}\n\n{reply}".encode()[:MAX_BYTES]
+        self._entries[Query(query).words] = f"{write_block(Heading(query, 1))}\n\n{reply}".encode()[:MAX_BYTES]
         while sum(map(len, self._entries.values())) > MAX_BYTES:
             del self._entries[next(iter(self._entries))]
 

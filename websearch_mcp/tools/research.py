@@ -1,21 +1,19 @@
 """research: search, read the best pages at once, and keep only the passages that answer."""
 
-import asyncio
 from dataclasses import replace
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from websearch_mcp.domains import ANYWHERE
 from websearch_mcp.errors import BadArguments, Busy, RemoteError, ToolError
 from websearch_mcp.filters import WORLD
 from websearch_mcp.pages.address import MAX_URL
-from websearch_mcp.pages.page import Page, site
-from websearch_mcp.passages import Document, Section, opening_passages
-from websearch_mcp.passages.split import cut_sections
+from websearch_mcp.pages.page import Page
 from websearch_mcp.search.query import Hit, Query
-from websearch_mcp.search.recency import drop_stale_year, freshness
-from websearch_mcp.text import counted, inert
+from websearch_mcp.search.recency import drop_stale_year
+from websearch_mcp.search.several import MAX_QUERIES
+from websearch_mcp.text import counted
 from websearch_mcp.tools.addresses import ADDRESS, asks_for_whole, split_addresses
 from websearch_mcp.tools.arguments import (
     MAX_QUERY,
@@ -28,15 +26,16 @@ from websearch_mcp.tools.arguments import (
     between,
     read_text,
     search_defaults,
+    several,
 )
-from websearch_mcp.tools.findings import Findings, Source, as_text, fit_snippets
-from websearch_mcp.tools.gathering import FRESH_BONUS, Gathering, Outcome
+from websearch_mcp.tools.findings import Findings, Source, fit_snippets
+from websearch_mcp.tools.gathering import Gathering, Outcome
+from websearch_mcp.tools.quoting import Quoting, why_unread
 from websearch_mcp.tools.tool import Context, Tool
 
-MOST_RANKED = 1_000_000  # Characters of one page.
-SNIPPET_WEIGHT = 0.8
+MAX_ADDRESSES = 5
 MOST_NAMED_FAILURES = 3
-BUSY = "this server was too busy to read it"
+SUMMARY = "These are the main lines of the text. To read a part, call fetch_page with section=its heading."
 
 
 def read_question(value: object) -> str:
@@ -47,7 +46,7 @@ def read_question(value: object) -> str:
 
 
 class Arguments(ToolArguments):
-    query: Annotated[str, BeforeValidator(read_question)] = Field(description="The question, or search words")
+    query: Annotated[tuple[str, ...], several(read_question)] = Field(description="The question, or search words")
     site: SiteList = Field(ANYWHERE, description="Only these domains, comma-separated; -domain excludes")
     depth: Annotated[int, between(1, 8)] = Field(5, description="Pages to read, 1 to 8")
     timelimit: Period = Field(None, description="Last day, week, month or year: d, w, m or y")
@@ -55,117 +54,84 @@ class Arguments(ToolArguments):
     safesearch: Unlisted[SafeLevel] = Field("moderate", description="off, moderate or strict")
 
 
-def why_unread(outcome: Outcome) -> str:
-    if isinstance(outcome, Page):
-        return ""
-    if isinstance(outcome, RemoteError):
-        return inert(outcome.cause)
-    return BUSY if outcome else "news"
-
-
-def as_source(hit: Hit, outcome: Outcome, timely: bool) -> tuple[Source, Document]:
-    """Return how a hit is named in the reply, and its text: the page, or failing that the snippet."""
-    if isinstance(outcome, Page):
-        day, kind = outcome.dated or (hit.date, None)
-        title = outcome.title if hit.title == site(hit.url) else hit.title
-        source = Source(title, outcome.url, day, date_kind=kind, note=outcome.note)
-        document = Document(cut_sections(outcome.sections, MOST_RANKED), title=outcome.title)
-    else:
-        source = Source(hit.title, hit.url, hit.date, unread=why_unread(outcome))
-        document = Document([Section(as_text(hit.snippet or hit.title))], weight=SNIPPET_WEIGHT, title=hit.title)
-    weight = document.weight * (1 + timely * FRESH_BONUS * freshness(source.date))
-    return source, replace(document, overhead=source.size(), weight=weight)
-
-
 def describe_failures(outcomes: dict[Hit, Outcome]) -> str:
     busy = sum(isinstance(outcome, Busy) for outcome in outcomes.values())
     if busy:
         return f"This server is busy, and left {counted(busy, 'page')} unread."
-    failed = [inert(f"{error.who} {error.cause}") for error in outcomes.values() if isinstance(error, RemoteError)]
+    failed = [f"{error.who} {error.cause}" for error in outcomes.values() if isinstance(error, RemoteError)]
     more = [f"and {len(failed) - MOST_NAMED_FAILURES} more"] if len(failed) > MOST_NAMED_FAILURES else []
     return f"Not read: {'; '.join(failed[:MOST_NAMED_FAILURES] + more)}." if failed else ""
 
 
-async def quote(findings: Findings, gathering: Gathering, query: str, context: Context) -> list[Source]:
-    """Return the sources that have passages for the query, or with no query their openings."""
-    pairs = [as_source(hit, outcome, gathering.timely) for hit, outcome in gathering.outcomes.items()]
-    # Two hits may lead to one page, and an address that could not be read has no snippet.
-    unique: dict[str, tuple[Source, Document]] = {}
-    for source, document in pairs:
-        if findings.provider or not source.unread:
-            unique.setdefault(source.url, (source, document))
-    sources, documents = zip(*unique.values(), strict=True)
-    room = findings.room(context.settings.research_length)
-    try:
-        async with asyncio.timeout(gathering.seconds(0.9)):
-            if query:
-                passages = await context.ranker.passages(query, documents, room, gathering.seconds())
-            else:
-                passages = await context.workers.run_first(opening_passages, documents, room)
-    except TimeoutError:
-        raise Busy("This server is too busy to finish this call. Try again in a minute.") from None
-    results = [replace(source, content=text) for source, text in zip(sources, passages, strict=True) if text]
-    return sorted(results, key=lambda source: bool(source.unread))
+def with_failures(findings: Findings, gathering: Gathering, budget: int) -> Findings:
+    failures = describe_failures(gathering.outcomes)
+    # In a very short reply, a hit that failed is not worth the room, but an address that was asked for is.
+    return findings.noting(failures, budget) if failures and (budget >= 1000 or not findings.provider) else findings
 
 
-async def from_addresses(findings: Findings, gathering: Gathering, query: str, context: Context) -> Findings:
+async def from_addresses(findings: Findings, gathering: Gathering, texts: list[str], context: Context) -> Findings:
     budget = context.settings.research_length
-    if failures := describe_failures(gathering.outcomes):
-        findings = findings.noting(failures, budget)
-    if not asks_for_whole(query):
-        if results := await quote(findings, gathering, query, context):
-            return replace(findings, results=results)
-        findings = findings.noting("Nothing in it matches the other words.", budget)
-    findings = findings.noting("This is how it opens; fetch_page reads on.", budget)
-    return replace(findings, results=await quote(findings, gathering, "", context))
+    findings = with_failures(findings, gathering, budget)
+    if not asks_for_whole(" ".join(texts)):
+        findings = await Quoting(findings, gathering, context).passages(texts)
+    if findings.results:
+        return findings
+    return await Quoting(findings.noting(SUMMARY, budget), gathering, context).summaries()
 
 
-async def from_search(findings: Findings, gathering: Gathering, context: Context) -> Findings:
+async def from_search(findings: Findings, gathering: Gathering, texts: list[str], context: Context) -> Findings:
     budget, outcomes = context.settings.research_length, gathering.outcomes
     if not outcomes:
-        return findings.noting("There are no results. Try fewer words or filters.", budget)
-    failures = describe_failures(outcomes)
-    with_failures = findings.noting(failures, budget) if failures and budget >= 1000 else findings
-    if results := await quote(with_failures, gathering, findings.query, context):
-        return replace(with_failures, results=results)
+        return replace(findings, match="weak").noting("There are no results. Try fewer words or filters.", budget)
+    found = await Quoting(with_failures(findings, gathering, budget), gathering, context).passages(texts)
+    if found.match == "weak" and await gathering.read_more():
+        found = await Quoting(with_failures(findings, gathering, budget), gathering, context).passages(texts)
+    if found.results:
+        return found
     any_read = any(isinstance(outcome, Page) for outcome in outcomes.values())
-    why = "Nothing in the pages matches the query" if any_read else "No page could be read"
-    findings = findings.noting(f"{why}, so these are only the search hits.", budget)
+    why = "Nothing in the pages matches" if any_read else "No page could be read"
+    found = found.noting(f"{why}, so these are only the search hits.", budget)
     hits = [Source(hit.title, hit.url, hit.date, hit.snippet, why_unread(outcome)) for hit, outcome in outcomes.items()]
-    return replace(findings, results=fit_snippets(hits, findings.room(budget)))
+    return replace(found, results=fit_snippets(hits[: gathering.depth], found.room(budget)))
 
 
-async def find(arguments: Arguments, context: Context) -> Findings:
+async def find(arguments: Arguments, context: Context) -> tuple[Findings, bool]:
+    """Return the findings, and whether their provider lets them be kept."""
+    asked, budget = "; ".join(arguments.query), context.settings.research_length
     urls, words = split_addresses(arguments.query)
-    text, year = drop_stale_year(words)
-    query = Query(text, arguments.region, arguments.safesearch, arguments.timelimit, sites=arguments.site)
-    gathering, notes = Gathering(query, arguments.depth, context), []
-    if not asks_for_whole(words):
+    texts, years = zip(*map(drop_stale_year, words or [""]), strict=True)
+    filters = Query("", arguments.region, arguments.safesearch, arguments.timelimit, sites=arguments.site)
+    gathering = Gathering([replace(filters, text=text) for text in texts], arguments.depth, context)
+    notes = [f"Only the first {MAX_ADDRESSES} of the {len(urls)} addresses were read."] * (len(urls) > MAX_ADDRESSES)
+    wants_summary = asks_for_whole(" ".join(words))
+    if not wants_summary:
         context.ranker.warm()
     if urls:
-        await gathering.read_addresses(urls)
+        await gathering.read_addresses(urls[:MAX_ADDRESSES])
         failures = [outcome for outcome in gathering.outcomes.values() if isinstance(outcome, ToolError)]
-        if len(failures) < len(urls):
-            is_repeat = arguments.query in context.notes and context.settings.cache_ttl > 0
-            return await from_addresses(Findings(arguments.query, "", [], [], is_repeat), gathering, words, context)
-        if asks_for_whole(words):
+        if len(failures) < len(gathering.outcomes):
+            findings = Findings(asked, "", notes, [], cached=asked in context.notes and context.settings.cache_ttl > 0)
+            return await from_addresses(findings, gathering, words, context), True
+        if wants_summary:
             raise failures[0]
-        notes.append(f"{inert(str(failures[0]))} The other words were searched for.")
+        notes.append(f"{failures[0]} The other words were searched for.")
         gathering.outcomes.clear()
     elif not words:
         raise BadArguments("The address in the query must be a plain http or https address, with no password.")
 
-    answer = await gathering.search_and_read()
-    findings = Findings(text, answer.provider, [], [], answer.cached and (text in context.notes or not answer.hits))
-    notes += [f"Left out {year}, since the query asks what is current."] if year else []
+    answer, searched = await gathering.search_and_read(), "; ".join(texts)
+    findings = Findings(
+        searched, answer.provider, [], [], answer.cached and (searched in context.notes or not answer.hits)
+    )
+    notes += [f"Left out {year}, since the query asks what is current." for year in dict.fromkeys(years) if year]
     for note in filter(None, [*notes, *answer.notes, gathering.news_failure]):
-        findings = findings.noting(note, context.settings.research_length)
-    return await from_search(findings, gathering, context)
+        findings = findings.noting(note, budget)
+    return await from_search(findings, gathering, list(texts[:MAX_QUERIES]), context), "Parallel" not in answer.provider
 
 
 async def run(arguments: Arguments, context: Context) -> Findings:
-    findings = await find(arguments, context)
-    if findings.results:
+    findings, may_be_kept = await find(arguments, context)
+    if findings.results and may_be_kept:
         context.notes.add(findings.query, findings.render())
     return findings
 
