@@ -10,15 +10,17 @@ from functools import cached_property
 from itertools import accumulate
 
 from websearch_mcp.document.blocks import Section
-from websearch_mcp.passages.language import ENGLISH, OTHER_WORDS, language_of
+from websearch_mcp.passages.language import ENGLISH, FEW_WORDS, OTHER_WORDS, language_of
 from websearch_mcp.passages.narrow import narrow
+from websearch_mcp.passages.sentences import ENDS_SENTENCE
 from websearch_mcp.passages.split import Window, split_windows
 from websearch_mcp.passages.terms import FUNCTION_WORDS, english_stemmer, is_unspaced, prefix, telling_words, words
 
 # What a word counts for in each place, if it counts 1 in the window itself.
 IN_LEAD, IN_HEADING, IN_OUTER_HEADING = 0.7, 0.7, 0.3
 PAIR = 0.4  # In a script with no spaces, one word makes several pairs of characters, so each counts for less.
-AMOUNT = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[€£]|euros?\b|dollars?\b|USD\b|EUR\b)")  # A price is seldom called one.
+# A price is seldom called one.
+AMOUNT = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[€£]|(?i:euros?|dollars?|usd|eur)\b)")
 HOW_MUCH = re.compile(r"\bhow much (?=is|are|does|do)\b", re.IGNORECASE)
 SAMPLED_WORDS = 2000
 
@@ -35,6 +37,10 @@ class Document:
 
 def query_words(query: str, common: frozenset[str] = FUNCTION_WORDS) -> list[str]:
     return telling_words(HOW_MUCH.sub("price ", query), common)
+
+
+def weight_of(term: Term) -> float:
+    return PAIR if is_unspaced(term) else 1
 
 
 class Matcher:
@@ -59,8 +65,7 @@ class IndexedPage:
         self.document = document
         self.windows = split_windows(narrow(list(document.sections), query), size)
         self.words = [words(window.text) for window in self.windows]
-        main = (found for found, window in zip(self.words, self.windows, strict=True) if window.section.role == "main")
-        self.language = language_of([word for found in main for word in found][:SAMPLED_WORDS])
+        self.language = language_of(self._sample())
         self.matcher = Matcher(query, self.language == ENGLISH)
         self._labels: dict[str, frozenset[Term]] = {}
         priced = (["price", "cost"] * bool(AMOUNT.search(window.text)) for window in self.windows)
@@ -69,12 +74,23 @@ class IndexedPage:
         self.counts = list(map(self._count, self.windows, self.terms))  # With what its headings and its lead add.
         self.held = self.in_title.union(*self.counts)
 
+    def _sample(self) -> list[str]:
+        """Return words from all over the main content's sentences. Names and prices alone cannot rule out English."""
+        main = [pair for pair in zip(self.windows, self.words, strict=True) if pair[0].section.role == "main"]
+        prose = [word for window, found in main if ENDS_SENTENCE.search(window.text[-12:]) for word in found]
+        if len(prose) >= FEW_WORDS:
+            return prose[:: len(prose) // SAMPLED_WORDS + 1]
+        others = [word for _, found in main for word in found]
+        return others[:: len(others) // (FEW_WORDS - 1) + 1]
+
     def neighbours(self, number: int) -> list[int]:
         """List the windows beside one that stand under the same heading."""
-        window, near = self.windows[number], (n for n in (number - 1, number + 1) if 0 <= n < len(self.windows))
-        return [
-            n for n in near if self.windows[n].headings is window.headings and self.windows[n].section is window.section
-        ]
+        near = (n for n in (number - 1, number + 1) if 0 <= n < len(self.windows))
+        return [n for n in near if self.windows[n].is_beside(self.windows[number])]
+
+    def terms_at(self, number: int) -> frozenset[Term]:
+        """Return the terms of a window, with those of its labels and of the page's title."""
+        return self.in_title.union(self.counts[number])
 
     def in_label(self, text: str) -> frozenset[Term]:
         if text not in self._labels:
@@ -99,18 +115,26 @@ class Index:
         self.pages = [IndexedPage(query, document, size) for document in documents]
         self.windows = [(page, window) for page in self.pages for window in page.windows]
         self.starts = [0, *accumulate(len(page.windows) for page in self.pages)]  # Of each page, among the windows.
+        self.held = frozenset().union(*(page.held for page in self.pages))
         pool = [terms for page in self.pages for terms in page.terms if terms]
         self.usual_length = sum(map(len, pool)) / max(len(pool), 1) or 1
         holders = Counter(term for terms in pool for term in set(terms))
         self.rarity = {
-            term: (PAIR if is_unspaced(term) else 1) * math.log((len(pool) + 1) / (holders[term] + 0.5))
-            for term in query_words(query)
+            term: weight_of(term) * math.log((len(pool) + 1) / (holders[term] + 0.5)) for term in query_words(query)
         }
 
     def locate(self, number: int) -> tuple[IndexedPage, int]:
         """Return a window's page, and its position there."""
         place = bisect(self.starts, number) - 1
         return self.pages[place], number - self.starts[place]
+
+    def share(self, terms: Iterable[Term], whole: Iterable[Term]) -> float:
+        """Return the share of some terms that others make up, by rarity."""
+        return sum(self.rarity[term] for term in set(terms)) / (sum(self.rarity[term] for term in set(whole)) or 1)
+
+    def worth(self, page: IndexedPage, text: str) -> float:
+        """Add up the rarity of the terms in a piece of a page."""
+        return sum(self.rarity[term] for term in page.in_label(text))
 
     def terms_of(self, text: str) -> list[Term]:
         """List the terms of the query, or of a part of it, in their order."""
@@ -125,6 +149,10 @@ class Index:
 
     def has_phrase(self, *phrase: str) -> bool:
         return f" {' '.join(phrase)} " in self._text
+
+    def has_numbered(self, name: str) -> bool:
+        """Whether the pages have a word with a version or a model's number after it."""
+        return bool(re.search(rf" {re.escape(name)} v?\d", self._text))
 
     @cached_property
     def _text(self) -> str:

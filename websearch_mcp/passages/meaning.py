@@ -1,16 +1,19 @@
 """Has a cross-encoder read the likeliest windows, and scores all windows again with what it says."""
 
+import math
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
 from itertools import zip_longest
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from websearch_mcp.passages.index import Index
 from websearch_mcp.passages.language import ENGLISH
-from websearch_mcp.passages.score import Evidence, Part, priors, weighed
+from websearch_mcp.passages.score import Evidence, Part, priors, weighed, without_noise
 
 CANDIDATES = 96  # For all parts of a question together.
 LEADERS = 5  # If one of the best few by words is in a language that the model lacks, it is not used.
+REJECTED = 13  # A window whose logit is this far below the best is padding, whatever words it shares.
 LONGEST_LABEL = 150
 
 
@@ -20,17 +23,20 @@ class Model(Protocol):
     def logits(self, pairs: Iterable[tuple[str, str]]) -> Iterator[float]:
         """Yield how well each text answers its question, and stop when time is up."""
 
+    def rarity(self, word: str) -> float:
+        """Return 0 for a common word of the language, and up to 1 for a name or a technical term."""
+
 
 class Reading(NamedTuple):
-    """What the model says of a window. Logits are measured from the best. The weights have the same shape."""
+    """What the model says of a window. The weights have the same shape."""
 
-    logit: float
-    beside: float  # The better logit of its neighbours.
-    page: float  # The best logit of its page.
-    unread: float
+    logit: float  # Measured from the best.
+    place: float  # The logarithm of its place in the model's order.
 
 
-BY_MEANING = Evidence(1, 1, 0, 0.5, 0, 1, -0.3, 1, 0.5, 2, -1, -1), Reading(0.5, 0, 0, 0)
+# Fitted together by benchmarks/fit.py.
+EVIDENCE = Evidence(0.69, -0.4, 0.55, 1.03, 0.81, 0.74, -0.22, 1.43, 1.5, 1.32, 0.78, -2.44)
+READING = Reading(0.65, -0.37)
 
 
 def as_passage(index: Index, number: int) -> str:
@@ -59,21 +65,20 @@ def read_candidates(index: Index, parts: list[Part], model: Model) -> None:
 
 def readings(index: Index, logits: dict[int, float]) -> Iterator[Reading]:
     """A window that was not read counts as a poor one of those that were."""
-    ordered = sorted(logits.values())
-    best, poor = ordered[-1], ordered[len(ordered) // 4]
-    start = 0
-    for page in index.pages:
-        own = [logits.get(start + number, poor) - best for number in range(len(page.windows))]
-        of_page = max(own, default=0)
-        for number, logit in enumerate(own):
-            beside = max((own[n] for n in page.neighbours(number)), default=logit)
-            yield Reading(logit, beside, of_page, start + number not in logits)
-        start += len(own)
+    order = sorted(logits, key=logits.__getitem__, reverse=True)
+    read = {
+        number: Reading(logits[number] - logits[order[0]], math.log(place)) for place, number in enumerate(order, 1)
+    }
+    poor = read[order[len(order) * 7 // 8]]
+    return (read.get(number, poor) for number in range(len(index.windows)))
 
 
 def score_meaning(index: Index, parts: list[Part], model: Model) -> None:
     read_candidates(index, parts, model)
-    for part in parts:
-        if part.logits:
-            known = zip(priors(index), part.evidence, readings(index, part.logits), strict=True)
-            part.scores = [prior + weighed(BY_MEANING[0], a) + weighed(BY_MEANING[1], b) for prior, a, b in known]
+    for part in filter(attrgetter("logits"), parts):
+        known = zip(priors(index), part.evidence, readings(index, part.logits), strict=True)
+        part.scores = [prior + weighed(EVIDENCE, each) + weighed(READING, read) for prior, each, read in known]
+        least = max(part.logits.values()) - REJECTED
+        accepted = (n for n in part.matching.union(part.logits) if part.logits.get(n, least) >= least)
+        part.matching = without_noise(index, part.scores, accepted)
+        part.strangeness = max(map(model.rarity, set(part.terms) - index.held), default=0)

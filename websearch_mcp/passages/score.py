@@ -2,21 +2,27 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import mul
 from typing import NamedTuple
 
 from websearch_mcp.document.blocks import Code, Item, Table
-from websearch_mcp.passages.index import Index, IndexedPage, Term
+from websearch_mcp.document.inline import marks_of
+from websearch_mcp.passages.index import Index, IndexedPage, Term, weight_of
 from websearch_mcp.passages.split import Window
+from websearch_mcp.passages.terms import words
 
 SATURATION, LENGTH_EFFECT = 1.2, 0.5  # BM25's k1 and b.
 IN_TITLE = 0.45
 PHRASE = 0.45
 OTHER_PARTS = 0.2  # What a word of another part of the question counts for.
 OPENING_WINDOWS = 3
+SHORTEST_STATEMENT = 70
+NOISE = -5  # What a menu or a reference starts from.
+# A page is off the topic if none of its windows has this much of the question, or this share of what the best has.
+LEAST_COVERAGE, LEAST_SHARE_OF_BEST = 0.25, 0.45
 WEIGHT_EFFECT = 4  # The power of a document's weight.
 REFERENCES_HEADING = re.compile(
     r"[\d. ]*(references|citations|notes and references|footnotes|sources|bibliography|works cited|see also|weblinks"
@@ -28,7 +34,8 @@ ASKS_FOR_NUMBER = re.compile(
     r"\bhow (?!to|do|can|is|are|should)\w+|\b(when|year|date|price|cost|rate|percent\w*|number|max\w*|size|weight)s?\b",
     re.IGNORECASE,
 )
-DIGIT = re.compile(r"\d")
+ASKS_FOR_NAME = re.compile(r"\b(who|whom|which|where|name|best)\b", re.IGNORECASE)
+DIGIT, NAME = re.compile(r"\d"), re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 
 
 class Evidence(NamedTuple):
@@ -44,11 +51,12 @@ class Evidence(NamedTuple):
     opening: float
     structured: float  # It is part of a list, a table or code.
     number: float  # It has the digits that the question asks for.
+    name: float  # It has a name that is not in the question, which asks for one.
     aside: float
-    noise: float  # It is a menu or a reference.
 
 
-BY_WORDS = Evidence(4.2, 4.6, 0.8, 2.0, 1.9, 1.0, -0.35, 1.35, 1.1, 2.8, -2.3, -1.2)
+# Fitted by benchmarks/fit.py.
+BY_WORDS = Evidence(4.24, 4.7, 0.57, 2.22, 1.94, 0.96, -0.26, 1.44, 1.46, 2.71, 1.16, -2.31)
 
 
 @dataclass
@@ -59,18 +67,19 @@ class Part:
     terms: list[Term]
     evidence: list[Evidence]
     scores: list[float]  # Logarithms of the odds.
+    matching: set[int]  # The windows that may be quoted for it.
     logits: dict[int, float]  # The model's, for the windows that it read.
+    strangeness: float = 0  # How rare in its language the rarest word is that no page has, by the model's vocabulary.
 
     def possible(self) -> list[int]:
         return [number for number, score in enumerate(self.scores) if score > -math.inf]
 
-    def chances(self) -> list[float]:
-        """Return each window's chance. Without the model, only one that has a word or is beside one has any."""
-        matching = [n for n in self.possible() if n in self.logits or self.evidence[n].words or self.evidence[n].beside]
+    def chances(self, temperature: float = 1) -> dict[int, float]:
+        matching = [number for number in self.possible() if number in self.matching]
         best = max((self.scores[number] for number in matching), default=0)
-        odds = {number: math.exp(self.scores[number] - best) for number in matching}
-        total = sum(odds.values()) or 1
-        return [odds.get(number, 0) / total for number in range(len(self.scores))]
+        odds = {number: math.exp((self.scores[number] - best) / temperature) for number in matching}
+        total = sum(odds.values())
+        return {number: each / total for number, each in odds.items()}
 
 
 def weighed(weights: Sequence[float], values: Sequence[float]) -> float:
@@ -103,8 +112,9 @@ def find_evidence(index: Index, text: str, asked: list[Term]) -> Iterator[Eviden
     scores = [list(bm25(index, page, rarity, asked)) for page in index.pages]
     best = max(max(row, default=0) for row in scores) or 1
     # A word that no page has can tell no two windows apart.
-    whole = sum(rarity[term] for term in frozenset().union(*(page.held for page in index.pages))) or 1
-    wants_number = bool(ASKS_FOR_NUMBER.search(text))
+    whole = sum(rarity[term] for term in index.held) or 1
+    wants_number, wants_name = bool(ASKS_FOR_NUMBER.search(text)), bool(ASKS_FOR_NAME.search(text))
+    own_words = set(words(text))
 
     def share(terms: frozenset[Term]) -> float:
         return sum(map(rarity.__getitem__, terms)) / whole
@@ -117,30 +127,59 @@ def find_evidence(index: Index, text: str, asked: list[Term]) -> Iterator[Eviden
             labels = page.in_label(window.context).union(*(page.in_label(each.text) for each in window.headings[-1:]))
             yield Evidence(
                 own[number] / best,
-                share(page.in_title.union(page.counts[number])),
+                share(page.terms_at(number)),
                 share(labels),
                 max((own[n] for n in page.neighbours(number)), default=0) / best,
                 *of_page,
                 is_content * OPENING_WINDOWS / (OPENING_WINDOWS + before),
                 window.type in (Item, Table, Code),
                 wants_number and bool(DIGIT.search(window.text)),
+                wants_name and any(name.lower() not in own_words for name in NAME.findall(window.text)),
                 window.section.role != "main",
-                is_noise(window, index.query),
             )
             before += is_content
 
 
+def bare_headings(windows: list[Window]) -> Iterator[Window]:
+    """Yield the headings that say something alone: a sentence, a linked headline, or one of a list of them."""
+    for _, alike in groupby(windows, lambda window: not window.blocks and window.headings[-1].level):
+        run = list(alike)
+        for window in run if not run[0].blocks else ():
+            text = window.headings[-1].text
+            if len(run) > 2 or len(text) >= SHORTEST_STATEMENT or any(mark.url for mark in marks_of(text)):
+                yield window
+
+
 def priors(index: Index) -> Iterator[float]:
-    """Yield what each window's score starts from. A heading is quoted with its text, so it needs no score."""
+    """Yield what each window's score starts from. Most headings are quoted only with the text below them."""
     for page in index.pages:
-        prior = WEIGHT_EFFECT * math.log(page.document.weight)
-        for window, following in zip(page.windows, [*page.windows[1:], None], strict=False):
-            has_text = following and following.blocks and following.headings == window.headings
-            yield -math.inf if has_text and not window.blocks else prior
+        bare, prior = set(bare_headings(page.windows)), WEIGHT_EFFECT * math.log(page.document.weight)
+        for window in page.windows:
+            yield prior + NOISE * is_noise(window, index.query) if window.blocks or window in bare else -math.inf
+
+
+def on_topic(index: Index, asked: list[Term], evidence: list[Evidence]) -> Iterator[int]:
+    """Yield the windows that have a word of the question or are beside one, unless their page is off the topic."""
+    weights = {term: weight_of(term) for term in asked}
+
+    def best_share(page: IndexedPage) -> float:
+        sets = {page.terms_at(number) for number in range(len(page.windows))}
+        return max((sum(weights.get(term, 0) for term in terms) for terms in sets), default=0)
+
+    found = list(map(best_share, index.pages))
+    least = min(max(LEAST_COVERAGE * sum(weights.values()), LEAST_SHARE_OF_BEST * max(found)), max(found))
+    for (start, end), count in zip(pairwise(index.starts), found, strict=True):
+        yield from (n for n in range(start, end) if count >= least and (evidence[n].words or evidence[n].beside))
+
+
+def without_noise(index: Index, scores: list[float], numbers: Iterable[int]) -> set[int]:
+    """Leave out the menus and references among some windows, unless one of them is the best."""
+    best = max(scores, default=0)
+    return {n for n in numbers if scores[n] == best or not is_noise(index.windows[n][1], index.query)}
 
 
 def score_words(index: Index, text: str) -> Part:
     asked = index.terms_of(text)
     evidence = list(find_evidence(index, text, asked))
     scores = [prior + weighed(BY_WORDS, each) for prior, each in zip(priors(index), evidence, strict=True)]
-    return Part(text, asked, evidence, scores, {})
+    return Part(text, asked, evidence, scores, without_noise(index, scores, on_topic(index, asked, evidence)), {})

@@ -13,6 +13,7 @@ from tokenizers import Tokenizer, Truncation
 
 MAX_TOKENS = 256
 MAX_THREADS = 4
+COMMON_SHARE = 0.12  # Of the vocabulary.
 ENGLISH_VOCABULARY = 60_000  # Multilingual models have vocabularies of over 100,000 tokens.
 
 
@@ -34,6 +35,12 @@ class CrossEncoder:
         pair = self._tokenizer.encode((query, text), encode_special_tokens=True)
         inputs = {"ids": np.array(pair.ids, np.int64), "types": np.array(pair.type_ids, np.int64)}
         return float(self._session.run(None, inputs)[0].item())
+
+    def rarity(self, word: str) -> float:
+        """A vocabulary lists common words first, and spells rare ones in several pieces."""
+        _, *pieces, _ = self._tokenizer.encode(word, encode_special_tokens=True).ids
+        place = pieces[0] / self._tokenizer.get_vocab_size() if len(pieces) == 1 else 1
+        return float(min(max(place - COMMON_SHARE, 0) * 2, 1))
 
     def logits(self, pairs: Iterable[tuple[str, str]]) -> Iterator[float]:
         """Score several pairs at a time. That is faster than giving all threads to one pair."""
