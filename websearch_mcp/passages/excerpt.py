@@ -15,9 +15,9 @@ from websearch_mcp.text import clip
 GAP = "[…]"
 LEVEL = 3  # Below the heading that names the source.
 MOST_HEADINGS = 4
-LONGEST_HEADING = 150
+LONGEST_HEADING, LONGEST_STATEMENT = 120, 400
 SHORT_HEADING = 25  # One as short as "Pros" or "Step 2" says little without the heading above it.
-HEADLINE_SHARE, SHORTEST_HEADLINE = 0.6, 25
+HEADLINE_SHARE, SHORTEST_HEADLINE = 0.5, 20
 
 Choice = Mapping[int, list[Block]]  # For the position of each window, its blocks or a short form of them.
 
@@ -26,8 +26,8 @@ def only_headlines_linked(text: str) -> str:
     """Drop a text's links, except for one that is most of its line, as a listing's headline is."""
 
     def is_headline(mark: inline.Mark) -> bool:
-        line = text[text.rfind("\n", 0, mark.start) + 1 :].partition("\n")[0]
-        return mark.end - mark.start >= max(len(line) * HEADLINE_SHARE, SHORTEST_HEADLINE)
+        before, line = text[: mark.start].rpartition("\n")[2], text[mark.start :].partition("\n")[0]
+        return len(before) < 5 and mark.end - mark.start >= max(len(line) * HEADLINE_SHARE, SHORTEST_HEADLINE)
 
     marks = inline.marks_of(text)
     return inline.with_marks(
@@ -166,4 +166,7 @@ class Excerpt:
             return labels
         if outer and len(own) < SHORT_HEADING and window.headings[-2] not in shown and outer[-1] != self._title:
             own = inline.join([clip(outer[-1], LONGEST_HEADING // 3), own], " > ")
-        return [Heading(only_headlines_linked(clip(own, LONGEST_HEADING)), LEVEL), *labels]
+        return [
+            Heading(only_headlines_linked(clip(own, LONGEST_HEADING if window.blocks else LONGEST_STATEMENT)), LEVEL),
+            *labels,
+        ]

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
-from websearch_mcp.document.blocks import Block, Heading, Section, Table
+from websearch_mcp.document.blocks import Block, Heading, Row, Section, Table
 from websearch_mcp.document.cutting import cut, size
+from websearch_mcp.passages.excerpt import GAP
 from websearch_mcp.passages.sentences import packed, runs, sentences
-from websearch_mcp.passages.split import is_group, row_text, text_of
+from websearch_mcp.passages.split import below, is_group, row_text, text_of
 from websearch_mcp.passages.terms import fold, prefix, telling_words
 
 LONGEST_PAGE = 300_000
@@ -29,7 +31,7 @@ def split_block(block: Block) -> Iterator[Block]:
 
 
 def choose(texts: list[str], query: str) -> set[int]:
-    """Return the positions of the best texts that fit. A word matches within any other, and a whole one counts twice."""
+    """Return the positions of the best texts that fit. A word matches within any other, and better as a whole."""
     wanted = {form for word in telling_words(query) for form in (prefix(word), word, f" {word} ")}
     found = [[form for form in wanted if form in text] for text in texts]
     holders = Counter(form for forms in found for form in forms)
@@ -45,32 +47,55 @@ def choose(texts: list[str], query: str) -> set[int]:
     return chosen
 
 
-def narrow(sections: Sequence[Section], query: str) -> Sequence[Section]:
-    """Return a page as it is, or if it is very long its best chunks."""
-    if sum(size(block) for section in sections for block in section.blocks) <= LONGEST_PAGE:
-        return sections
-    chunks: list[tuple[int, list[Block], tuple[Heading, ...]]] = []
+class Chunk(NamedTuple):
+    section: Section
+    blocks: list[Block]
+    headings: tuple[Heading, ...]
+    group: Row  # The row that names the part of a table in which it starts.
+
+
+def split_chunks(sections: Sequence[Section]) -> Iterator[Chunk]:
     headings: tuple[Heading, ...] = ()
-    for number, section in enumerate(sections):
+    group: Row = ()
+    for section in sections:
         headings = headings if section.headings is None else section.headings
         blocks = [part for block in section.blocks for part in split_block(block)]
-        for run in runs(map(text_of, blocks), CHUNK):
-            chunks.append((number, blocks[run], headings))
+        for run in runs(map(text_of, blocks), CHUNK) if blocks else ():
+            yield Chunk(section, blocks[run], headings, group)
             for block in blocks[run]:
-                if isinstance(block, Heading):
-                    headings = (*(above for above in headings if above.level < block.level), block)
-    texts = [fold(f" {' '.join(map(text_of, [*above[-1:], *blocks]))} ") for _, blocks, above in chunks]
-    chosen = choose([text.replace("\n", " ") for text in texts], query)
+                headings = below(headings, block) if isinstance(block, Heading) else headings
+                group = next(filter(is_group, reversed(block.rows)), group) if isinstance(block, Table) else ()
+
+
+def as_section(chunks: list[Chunk], is_first: bool, is_last: bool) -> Section:
+    """Join chunks that follow each other. A table that they start or end in is marked as going on."""
+    blocks: list[Block] = []
+    for block in (block for chunk in chunks for block in chunk.blocks):
+        if (
+            blocks
+            and isinstance(last := blocks[-1], Table)
+            and isinstance(block, Table)
+            and last.header is block.header
+        ):
+            blocks[-1] = Table(last.header, [*last.rows, *block.rows])
+        else:
+            blocks.append(block)
+    if isinstance(first := blocks[0], Table) and not is_first:
+        blocks[0] = Table(first.header, [*filter(None, [chunks[0].group]), [GAP], *first.rows])
+    if isinstance(final := blocks[-1], Table) and not is_last:
+        blocks[-1] = Table(final.header, [*final.rows, [GAP]])
+    return replace(chunks[0].section, blocks=blocks, headings=chunks[0].headings)
+
+
+def narrow(sections: Sequence[Section], query: str) -> Sequence[Section]:
+    """Return a page as it is, or if it is very long, its best chunks."""
+    if sum(size(block) for section in sections for block in section.blocks) <= LONGEST_PAGE:
+        return sections
+    chunks = list(split_chunks(sections))
+    texts = (" ".join(map(text_of, [*chunk.headings[-1:], *chunk.blocks])) for chunk in chunks)
+    chosen = choose([fold(f" {text} ").replace("\n", " ") for text in texts], query)
     kept = []
-    group: Sequence[str] = ()
-    for (number, is_kept), alike in groupby(range(len(chunks)), lambda n: (chunks[n][0], n in chosen)):
-        positions = list(alike)
-        blocks = [block for position in positions for block in chunks[position][1]]
-        if is_kept and blocks:
-            first = blocks[0]
-            if isinstance(first, Table) and group:
-                blocks[0] = Table(first.header, [group, *first.rows])
-            kept.append(replace(sections[number], blocks=blocks, headings=chunks[positions[0]][2]))
-        for block in blocks:
-            group = next(filter(is_group, reversed(block.rows)), group) if isinstance(block, Table) else ()
+    for (_, is_kept), alike in groupby(range(len(chunks)), lambda n: (id(chunks[n].section), n in chosen)):
+        if is_kept and (run := list(alike)):
+            kept.append(as_section(chunks[run[0] : run[-1] + 1], run[0] == 0, run[-1] == len(chunks) - 1))
     return kept

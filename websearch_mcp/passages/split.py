@@ -30,6 +30,10 @@ class Window:
     def type(self) -> type[Block]:
         return type(self.blocks[0]) if self.blocks else Heading
 
+    def is_beside(self, other: "Window") -> bool:
+        """Whether another window stands under the same heading."""
+        return self.headings is other.headings and self.section is other.section
+
     @property
     def context(self) -> str:
         """Its lead, and for rows their header and their group."""
@@ -52,6 +56,11 @@ def is_lead(text: str) -> bool:
     if text.endswith(LEADS_ON):
         return len(text) <= LONGEST_LEAD
     return len(text) <= LONGEST_LABEL and "\n" not in text and not ENDS_SENTENCE.search(text)
+
+
+def below(headings: tuple[Heading, ...], heading: Heading) -> tuple[Heading, ...]:
+    """Return the headings that are in force after another."""
+    return *(above for above in headings if above.level < heading.level), heading
 
 
 def is_group(row: Row) -> bool:
@@ -90,8 +99,11 @@ class Splitter:
         blocks = (part for block in with_numbered_headings(section.blocks) for part in unfold(block, self._size * 4))
         for _, alike in groupby(blocks, type):
             group = list(alike)
-            if items := [block for block in group if isinstance(block, Item)]:
+            items = [block for block in group if isinstance(block, Item)]
+            if any(item.marker not in ("", "-") for item in items) or sum(bool(item.marker) for item in items) > 1:
                 self._add_series(self._split_list(items))
+            elif items:  # A list of one is a card, or the rest of one after its heading.
+                group = [Paragraph(item.text) for item in items]
             for block in group:
                 match block:
                     case Heading():
@@ -115,7 +127,7 @@ class Splitter:
 
     def _add_heading(self, heading: Heading) -> None:
         self._add_leads_alone()
-        self._headings = (*(above for above in self._headings if above.level < heading.level), heading)
+        self._headings = below(self._headings, heading)
         self._add_series([([], False)])
 
     def _add_table(self, table: Table) -> None:
