@@ -32,7 +32,8 @@ def visible(text: str) -> str:
 
     def keep_real(run: re.Match[str]) -> str:
         real = REAL_MODIFIERS.match(run.string, run.start())
-        return real[0] if real else ""
+        around = run.string[max(run.start() - 1, 0) : run.start()] + run.string[run.end() : run.end() + 1]
+        return real[0] if real and around.strip() else ""
 
     text = text if text.isprintable() else INVISIBLE.sub("", text)
     return text if text.isascii() else MODIFIERS.sub(keep_real, text)

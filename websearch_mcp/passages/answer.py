@@ -12,7 +12,7 @@ from websearch_mcp.passages.select import select
 from websearch_mcp.passages.verdict import Verdict, judge
 
 WINDOW = 350
-WEAK_LENGTH = 1400  # Of the passages that follow a warning.
+WEAK_LENGTH = 1700  # Of the passages that follow a warning.
 
 
 @dataclass(frozen=True)

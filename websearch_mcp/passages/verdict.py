@@ -1,9 +1,9 @@
 """Judges whether the pages answer a question at all, and names the telling words that they lack."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from heapq import nlargest
-from itertools import pairwise
 from typing import NamedTuple
 
 from websearch_mcp.passages.index import Index
@@ -12,7 +12,12 @@ from websearch_mcp.passages.terms import FUNCTION_WORDS, is_unspaced, words
 from websearch_mcp.text import listed, quoted
 
 MOST_MISSING = 4
-LEADERS = 5
+LEADERS, COMPARED = 3, 5
+IDENTIFIER = re.compile(r"\d|_")
+VERSION = re.compile(r"v?\d{1,3}(?:\.\d+)*[a-z]?", re.IGNORECASE)
+NOT_NAMES = FUNCTION_WORDS | frozenset(
+    "top best first last next past under over about than every only per age aged".split()
+)
 
 
 class Signs(NamedTuple):
@@ -21,15 +26,18 @@ class Signs(NamedTuple):
     always: float
     missing: float  # The share of the question, by rarity, that no page has.
     missing_number: float  # A number, a version or a name from code is among that.
+    lacked_number: float  # None of the likeliest windows has a number that the question has.
     coverage: float  # The most of the question that one of the likeliest windows has.
-    phrases: float  # The share of its pairs of words that the pages have side by side.
+    lacked: float  # The rarity of the rarest word that none of those has.
     length: float
     logit: float  # The model's best.
     lead: float  # Of that over its fifth best.
+    strangeness: float
 
 
-BY_WORDS = Signs(0, 3, 1, -3, 0, 0, 0, 0)
-BY_MEANING = Signs(0, 3, 1, -3, 0, 0, -0.3, 0)
+# Fitted by benchmarks/fit.py.
+BY_WORDS = Signs(0.04, 2.32, 0.9, 1.65, -3.49, 0.79, -1.66, 0.0, 0.0, 0.0)
+BY_MEANING = Signs(-0.54, 0.76, 0.49, 2.95, -0.45, 0.29, -0.32, -0.34, -0.11, 1.51)
 
 
 @dataclass(frozen=True)
@@ -40,69 +48,79 @@ class Verdict:
 
     def warning(self) -> str:
         """Return the sentences for the reply's opening line, if any are needed."""
-        language = f"The text is in {self.language}, and the query is not" if self.language else ""
+        language = f"text is in {self.language}, and the query is not"
         if not self.is_weak:
-            return f"{language}." if language else ""
-        lacking = f"it never mentions {listed([quoted(word) for word in self.missing], 'or')}" if self.missing else ""
-        advice = "Ask in that language" if language else "Try other words, or say that it was not found"
-        return f"This may not answer the query: {language.lower()[:1] + language[1:] or lacking or 'nothing matches it well'}. {advice}."
+            return f"The {language}." if self.language else ""
+        if self.language:
+            return f"This may not answer: the {language}. Ask in its language."
+        why = (
+            f"it never mentions {listed(list(map(quoted, self.missing)), 'or')}"
+            if self.missing
+            else "it matches poorly"
+        )
+        return f"This may not answer the query: {why}. Try other words, or say that you found nothing."
+
+
+def tokens_of(text: str) -> list[str]:
+    return [token.strip(".,;:!?\"'()[]") for token in text.split()]
+
+
+def other_versions(index: Index, text: str) -> Iterator[str]:
+    """Yield each name and number, such as "Tarn 4", where the pages have that name only with other numbers."""
+    tokens = tokens_of(text)
+    for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], ""], strict=False):
+        name, number = words(before)[-1:], words(token)
+        if VERSION.fullmatch(token) and name and name[0].isalpha() and name[0] not in NOT_NAMES:
+            is_known = index.has_phrase(*name, *number) or (after and index.has_phrase(*number, *words(after)))
+            if not is_known and index.has_numbered(name[0]):
+                yield f"{before} {token}"
 
 
 def missing_words(index: Index, text: str) -> list[str]:
-    """List the words that no page has. A number counts only beside its neighbour, as a version stands by its name."""
-    held = frozenset().union(*(page.held for page in index.pages))
-    tokens = [token.strip(".,;:!?\"'()[]") for token in text.split()]
-    missing = []
-    for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
-        own, terms = words(token), index.terms_of(token)
-        if not terms or FUNCTION_WORDS.issuperset(own):
-            continue
-        is_name = bool(re.search(r"\d|_", token)) and not is_unspaced(own[0])
-        if not held.issuperset(terms) or (is_name and not index.has_phrase(*own)):
+    """List the words that no page has, as the text has them. One such as io_method counts only as a whole."""
+    missing = list(other_versions(index, text))
+    for token in tokens_of(text):
+        own = words(token)
+        is_split = len(own) > 1 and bool(IDENTIFIER.search(token)) and not is_unspaced(own[0])
+        is_missing = not index.held.issuperset(index.terms_of(token)) or (is_split and not index.has_phrase(*own))
+        if is_missing and not any(token in each.split() for each in missing):
             missing.append(token)
-        elif (
-            is_name and re.fullmatch(r"v?[\d.]+", token) and (name := words(before)) and name[-1] not in FUNCTION_WORDS
-        ):
-            if not (index.has_phrase(*name, *own) or (after and index.has_phrase(*own, *words(after)))):
-                missing.append(f"{before} {token}")
-    return list(dict.fromkeys(missing))
+    return missing
 
 
 def find_signs(index: Index, part: Part) -> Signs:
     terms = set(part.terms)
-    whole = sum(index.rarity[term] for term in terms) or 1
-    held = frozenset().union(*(page.held for page in index.pages))
     leaders = nlargest(LEADERS, part.possible(), key=part.scores.__getitem__)
-    covered = (terms & page.in_title.union(page.counts[number]) for page, number in map(index.locate, leaders))
-    pairs = [pair for pair in pairwise(words(part.text)) if FUNCTION_WORDS.isdisjoint(pair)]
-    logits = nlargest(LEADERS, part.logits.values()) or [0]
+    covered = [terms & page.terms_at(number) for page, number in map(index.locate, leaders)]
+    lacked, logits = terms.difference(*covered), nlargest(COMPARED, part.logits.values()) or [0]
     return Signs(
         1,
-        sum(index.rarity[term] for term in terms - held) / whole,
-        any(re.search(r"\d|_", word) for word in missing_words(index, part.text)),
-        max((sum(map(index.rarity.__getitem__, each)) for each in covered), default=0) / whole,
-        (sum(index.has_phrase(*pair) for pair in pairs) + 0.5) / (len(pairs) + 1),
+        index.share(terms - index.held, terms),
+        any(IDENTIFIER.search(word) for word in missing_words(index, part.text)),
+        any(term.isdigit() for term in lacked),
+        max((index.share(each, terms) for each in covered), default=0),
+        max(map(index.rarity.__getitem__, lacked), default=0) / max(index.rarity.values(), default=1),
         min(len(terms), 12) / 12,
         logits[0],
         logits[0] - logits[-1],
+        part.strangeness,
     )
 
 
 def doubt(index: Index, part: Part) -> float:
     """Return a number that is above 0 if the pages probably do not answer this part."""
-    return weighed(BY_MEANING if part.logits else BY_WORDS, find_signs(index, part)) if any(part.chances()) else 1
+    return weighed(BY_MEANING if part.logits else BY_WORDS, find_signs(index, part)) if part.chances() else 1
 
 
 def other_language(index: Index) -> str:
     """Name the language of the pages, if none is in that of the query and they lack half of its words."""
     languages = [page.language for page in index.pages if page.windows]
-    held = frozenset().union(*(page.held for page in index.pages))
-    is_foreign = languages and index.query_language not in languages and len(held) * 2 <= len(index.rarity)
+    is_foreign = languages and index.query_language not in languages and len(index.held) * 2 <= len(index.rarity)
     return max(languages, key=languages.count) if is_foreign else ""
 
 
 def judge(index: Index, parts: list[Part]) -> Verdict:
     language = other_language(index)
-    is_weak = sum(doubt(index, part) for part in parts) > 0
+    is_weak = sum(doubt(index, part) for part in parts) > 0 or any(other_versions(index, index.query))
     missing = missing_words(index, index.query) if is_weak and not language else []
     return Verdict(is_weak, missing[:MOST_MISSING], language)
