@@ -1,104 +1,128 @@
-"""python -m benchmarks.answers FOLDER [words] [meaning] [held-out] [SET...]: how often research gives the answer."""
+"""python -m benchmarks.answers FOLDER [words] [meaning] [SET...]: how well research answers, through the server."""
 
-import gzip
-import json
-import runpy
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from html import escape
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.stage import Report, ranking_by_meaning, rows, staged
+from benchmarks.questions import EVERYDAY, SET_ASIDE, Data, Question
+from benchmarks.stage import Report, ranking_by_meaning, stand_in
 from tests import engines
 from tests.harness import launched
-from tests.prose import as_html, page
 from tests.web import Reply
 
 LENGTHS = (4000, 1500)
-# The least percentage of answers at each length. Most are a point below what the first release scored.
-LANGUAGES = {"xquad_de": (99, 95.6), "xquad_ru": (96.7, 95.6), "xquad_zh": (96.7, 95.6), "xquad_th": (96.7, 91.2)}
-TARGETS = {
-    "words": {"news": (94, 83), "covid": (89.5, 84), "squad": (96.3, 91.3), "web": (84.3, 81.4), **LANGUAGES},
-    "meaning": {"news": (96, 88), "covid": (93, 85), "squad": (96.3, 91.3), **LANGUAGES},
+# The percentage of answers at each length that commit e6ddc20 scored. A set may lose a point, or one question.
+LANGUAGES = {"xquad_de": (100, 95.6), "xquad_ru": (97.8, 96.7), "xquad_zh": (97.8, 97.8), "xquad_th": (98.9, 92.2)}
+RELEASED = {
+    "words": LANGUAGES
+    | {"held-out": (76.7, 65), "tuning": (85, 66.7), "web": (88.2, 82.4)}
+    | {"news": (94.1, 84.5), "covid": (93, 86), "squad": (98, 94)},
+    "meaning": LANGUAGES
+    | {"held-out": (91.7, 80), "tuning": (91.7, 83.3), "web": (91.2, 82.4)}
+    | {"news": (96.3, 88.9), "covid": (94.5, 91), "squad": (98, 97)},
 }
-# The scores that are known to be below their targets. They print MISSED, and fail the run only if they fall further.
-KNOWN_MISSES = {"xquad_de": (99, 95.5)}
+# The scores that are known to be lower. They print MISSED, and fail the run only if they fall further.
+KNOWN_MISSES: dict[tuple[str, str], tuple[float, float]] = {}
 
 
-class Data:
-    """The questions, each with its `set`, its `pages`, and its `needs`: lists, of each of which a reply holds one."""
+@dataclass
+class Result:
+    question: Question
+    replies: list[str]  # One for each length.
+    is_answered: list[bool]
 
-    def __init__(self, folder: Path, held_out: bool) -> None:
-        self._folder = folder
-        self._texts = {row["id"]: {"title": "", "text": row["text"]} for row in rows(folder / "docs.jsonl.gz")}
-        self.questions = self._own("held_out" if held_out else "tuning")
-        if held_out:
-            return
-        self.questions += [row | {"needs": [row["answers"]]} for row in rows(folder / "questions.jsonl.gz")]
-        for number, row in enumerate(rows(folder / "news.jsonl.gz")):
-            articles = {f"news-{number}-{place}": article for place, article in enumerate(row["pages"])}
-            self._texts |= articles
-            self.questions.append(row | {"set": "news", "needs": [row["answers"]], "pages": list(articles)})
-
-    def _own(self, name: str) -> list[dict]:
-        lines = Path(__file__).with_name(f"questions_{name}.jsonl").read_text(encoding="utf-8").splitlines()
-        return [json.loads(line) | {"set": name} for line in lines]
-
-    def page(self, name: str) -> Reply:
-        path = self._folder / "pages" / f"{name}.html.gz"
-        if path.exists():
-            return Reply(gzip.decompress(path.read_bytes()))
-        text = self._texts[name]
-        return Reply(page(as_html(map(escape, text["text"].splitlines())), title=escape(text["title"])))
+    @property
+    def is_warned(self) -> bool:
+        return "may not answer" in self.replies[0].partition("\n")[0]
 
 
-def score(data: Data, contains, ranker: str) -> dict[str, list[list[bool]]]:
-    """For each set and question: whether the replies of each length, and the top of the first page, hold the answer."""
+def ask(data: Data, questions: list[Question], ranker: str) -> Iterator[Result]:
     settings = {"MCP_RESEARCH_PAGE_TIMEOUT": 15} | (ranking_by_meaning() if ranker == "meaning" else {})
-    found = defaultdict(list)
-    with (
-        staged(MCP_RESEARCH_LENGTH=LENGTHS[0], **settings) as (web, long),
-        launched(web, MCP_RESEARCH_LENGTH=LENGTHS[1], **settings) as short,
-        ThreadPoolExecutor(1 if ranker == "meaning" else 2) as pool,  # The model's time box needs the cores to itself.
-    ):
-        web.add("https://site.test/", lambda request: data.page(request.target[1:]))
-        for row in data.questions:
-            # Titles and snippets say nothing, so that only the pages can give the answer.
-            urls = [f"https://site.test/{name}" for name in row["pages"]]
-            web.add(engines.DUCKDUCKGO, engines.duckduckgo([engines.Hit("A page", url, "") for url in urls]))
-            calls = [pool.submit(server.text, "research", query=row["question"]) for server in (long, short)]
-            replies = [call.result() for call in calls]
-            if any(len(reply) > length for reply, length in zip(replies, LENGTHS, strict=True)):
-                sys.exit(f"A reply is over its budget: {row['question']}")
-            replies.append(long.call("fetch_page", url=urls[0])[0].split("\n\n", 2)[-1][: LENGTHS[0]])
-            hits = [all(any(contains(reply, each) for each in need) for need in row["needs"]) for reply in replies]
-            found[row["set"]].append(hits)
-            if row.get("kind"):
-                found[f"  {'facts' if row['kind'] == 'fact' else 'the rest'}"].append(hits)
-            web.requests.clear()
-    return found
+    with stand_in() as web:
+        web.add("https://api.stackexchange.com/", Reply(status=503))  # So that the saved page is read.
+        for question in questions:
+            for name in question.pages:
+                web.add(data.hit(question, name).url, lambda _, at=(question, name): Reply(data.page(*at)))
+        with (
+            launched(web, MCP_RESEARCH_LENGTH=LENGTHS[0], **settings) as long,
+            launched(web, MCP_RESEARCH_LENGTH=LENGTHS[1], **settings) as short,
+            ThreadPoolExecutor(1 if ranker == "meaning" else 2) as pool,  # The model's time box needs both cores.
+        ):
+            for question in questions:
+                web.add(engines.DUCKDUCKGO, engines.duckduckgo([data.hit(question, name) for name in question.pages]))
+                replies = list(
+                    pool.map(lambda server, text=question.text: server.text("research", query=text), (long, short))
+                )
+                if any(len(reply) > length for reply, length in zip(replies, LENGTHS, strict=True)):
+                    sys.exit(f"A reply is over its budget: {question.text}")
+                yield Result(question, replies, [data.is_answered(question, reply) for reply in replies])
+                web.requests.clear()
+
+
+def percent(flags: list[bool]) -> float:
+    return 100 * mean(flags)
+
+
+def report_everyday(report: Report, name: str, results: list[Result], has_targets: bool) -> None:
+    summaries = [each for each in results if each.question.kind == "summary"]
+    absent = [each for each in results if each.question.kind == "absent"]
+    answerable = [each for each in results if each not in (*summaries, *absent)]
+    facts = [each for each in answerable if each.question.kind == "fact"]
+    figures = [  # With the least, or the negated most, that it should be.
+        (f"% of {len(answerable)} hold the whole answer", percent([each.is_answered[0] for each in answerable]), 85),
+        (f"% of {len(absent)} with no answer say so", percent([each.is_warned for each in absent]), 65),
+        ("% of those with one say so too", percent([each.is_warned for each in answerable]), -10),
+        (f"% of {len(summaries)} summaries are whole", percent([each.is_answered[0] for each in summaries]), 83),
+        (" characters, without the summaries", mean(len(each.replies[0]) for each in answerable + absent), -3000),
+        (f" characters for {len(facts)} single facts", mean(len(each.replies[0]) for each in facts), -2300),
+    ]
+    for label, value, target in figures:
+        line = f"{name}: {value:.1f}{label}"
+        if has_targets:
+            holds = value >= target if target > 0 else value <= -target
+            report.check(f"{line} (at {'least' if target > 0 else 'most'} {abs(target)})", holds)
+        else:
+            report.note(line)
+    kinds = sorted({each.question.kind for each in answerable})
+    shares = (percent([each.is_answered[0] for each in answerable if each.question.kind == kind]) for kind in kinds)
+    report.note(f"{name}: " + ", ".join(f"{kind} {share:.0f}%" for kind, share in zip(kinds, shares, strict=True)))
+
+
+def report_set(report: Report, name: str, results: list[Result], ranker: str) -> None:
+    scores = [percent([each.is_answered[at] for each in results]) for at in range(len(LENGTHS))]
+    released, allowed = RELEASED[ranker][name], max(1, 100 / len(results)) + 0.05  # The figures are rounded.
+    floors = [score - allowed for score in released]
+    known = KNOWN_MISSES.get((ranker, name), floors)
+    line = ", ".join(
+        f"{score:.1f}% at {length} (was {was})" for score, length, was in zip(scores, LENGTHS, released, strict=True)
+    )
+    line += f", {percent([each.is_warned for each in results]):.0f}% warned"
+    line += f", {mean(len(each.replies[0]) for each in results):.0f} characters"
+    holds, is_known = (all(map(float.__ge__, scores, map(float, least))) for least in (floors, known))
+    report.check(f"{name} ({len(results)}): {line}", holds, is_known)
 
 
 def main(folder: Path, options: list[str]) -> int:
-    contains = runpy.run_path(str(folder / "metrics.py"))["contains"]
-    data, report = Data(folder, held_out="held-out" in options), Report()
-    if sets := set(options) - {*TARGETS, "held-out"}:
-        data.questions = [row for row in data.questions if row["set"] in sets]
-        if unknown := sets - {row["set"] for row in data.questions}:
-            sys.exit(f"There is no set named {', '.join(unknown)}.")
-    for ranker in [name for name in TARGETS if name in options] or TARGETS:
-        report.note(f"by {ranker:7} {'questions':>9} {'at 4,000':>15} {'at 1,500':>15} {'top of the first':>17}")
-        for name, hits in score(data, contains, ranker).items():
-            full, short, top = (100 * mean(column) for column in zip(*hits, strict=True))
-            least, least_short = TARGETS[ranker].get(name, (0, 0))
-            line = f"{name:10} {len(hits):9} {full:8.1f} ({least:4}) {short:8.1f} ({least_short:4}) {top:17.1f}"
-            if not least:
-                report.note(line)
-                continue
-            floor, floor_short = KNOWN_MISSES.get(name, (least, least_short))
-            report.check(line, full >= least and short >= least_short, is_known=full >= floor and short >= floor_short)
+    data, report = Data(folder), Report()
+    names = set(options) - RELEASED.keys() or {question.set for question in data.questions}
+    if unknown := names - {question.set for question in data.questions}:
+        sys.exit(f"There is no set named {', '.join(unknown)}.")
+    for ranker in [name for name in RELEASED if name in options] or RELEASED:
+        report.note(f"by {ranker}")
+        sets = defaultdict(list)
+        for result in ask(data, [question for question in data.questions if question.set in names], ranker):
+            sets[result.question.set].append(result)
+        for name, results in sets.items():
+            if name in RELEASED[ranker]:
+                report_set(report, name, results, ranker)
+            else:
+                report_everyday(report, name, results, has_targets=False)
+        if {EVERYDAY, SET_ASIDE} <= names:
+            report_everyday(report, "both", sets[EVERYDAY] + sets[SET_ASIDE], has_targets=ranker == "meaning")
     return report.missed
 
 

@@ -15,8 +15,7 @@ import atheris
 
 with atheris.instrument_imports(include=["websearch_mcp"]):
     from websearch_mcp.errors import BadArguments, RemoteError
-    from websearch_mcp.passages import Document, best_passages
-    from websearch_mcp.passages.split import Section, split_windows
+    from websearch_mcp.passages.answer import best_passages
     from websearch_mcp.protocol.dispatcher import Dispatcher
     from websearch_mcp.protocol.jsonrpc import INTERNAL_ERROR, RpcError, parse
     from websearch_mcp.protocol.revisions import read_incoming
@@ -30,7 +29,8 @@ with atheris.instrument_imports(include=["websearch_mcp"]):
 
 from tests import engines
 from tests.harness import MODERN, MODERN_META, request, tool_call
-from tests.passages.test_passages import written
+from tests.passages.asking import document
+from tests.rendering import active_parts
 
 DISPATCHER = Dispatcher(Toolbox(Settings(), tools=[]))  # With no tools, nothing can reach for the network.
 RUNNER = asyncio.Runner()
@@ -72,14 +72,12 @@ def results(data: bytes) -> None:
 
 
 def passages(data: bytes) -> None:
-    """Passages fit their budget, and windows of text without markup add up to that text."""
+    """Passages fit their budget, and hold no image and no HTML."""
     query, _, text = data[1:].decode(errors="replace").partition("\n")
     budget = sum(data[:1]) * 4
-    found = best_passages(query, [Document([Section(part)], overhead=20) for part in text.split("\f")], budget)
-    assert sum(len(excerpt) + 20 for excerpt in found if excerpt) <= budget
-    plain = re.sub(r"[#`~|\[]|[^\D1]", "", text)  # Lines that count upwards would become headings.
-    joined = written(split_windows([Section(plain)], 40))
-    assert "".join(joined.split()) == "".join(plain.split())
+    found = best_passages([query], [document(part, overhead=20) for part in text.split("\f")], budget).excerpts.values()
+    assert sum(len(excerpt) + 20 for excerpt in found) <= budget
+    assert not any(map(active_parts, found))
 
 
 MESSAGES = [
