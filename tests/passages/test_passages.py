@@ -6,56 +6,58 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.passages.asking import document, quoted
 from tests.prose import article, paragraphs
-from websearch_mcp.passages import Document, best_passages
-from websearch_mcp.passages.meaning import rescore
-from websearch_mcp.passages.score import Scored, score_windows
-from websearch_mcp.passages.select import select_windows
-from websearch_mcp.passages.split import Section, sentences, split_windows
+from websearch_mcp.document.blocks import Code, Heading, Item, Paragraph, Section, Table, texts_of
+from websearch_mcp.document.markdown import escape
+from websearch_mcp.passages.answer import best_passages, score_parts
+from websearch_mcp.passages.index import Document
+from websearch_mcp.passages.sentences import sentences
+from websearch_mcp.passages.split import split_windows
+from websearch_mcp.passages.summary import summaries
 
-PIECES = [
-    "cat ",
-    "Dog. ",
-    "猫。",
-    "\n",
-    "\n\n",
-    "```",
-    "# ",
-    "- ",
-    "1. ",
-    ":",
-    "| a | b |\n| --- | --- |\n",
-    "| cat | 1 |\n",
-    "[a](http://b)",
-]
-MARKDOWN = st.lists(st.sampled_from(PIECES) | st.text(max_size=8), max_size=60).map("".join)
-
-
-def written(windows):
-    """All their text, with each lead once."""
-    starts = [
-        not before or (before.block, before.lead) != (this.block, this.lead)
-        for before, this in pairwise([None, *windows])
-    ]
-    return "".join(window.lead * is_first + window.text for window, is_first in zip(windows, starts, strict=True))
+TEXT = st.lists(st.sampled_from(["cat ", "Dog. ", "猫。", "\n", ":", "4 ", "`", "<a "]), min_size=1, max_size=40).map(
+    "".join
+)
+ROW = st.lists(TEXT | st.just(""), min_size=1, max_size=3)
+BLOCKS = st.lists(
+    st.one_of(
+        st.builds(Heading, TEXT, st.integers(1, 3)),
+        st.builds(Paragraph, TEXT, st.booleans()),
+        st.builds(Item, TEXT, st.sampled_from(["-", "2.", ""]), st.sampled_from([(), ("-",)])),
+        st.builds(Table, ROW, st.lists(ROW, min_size=1, max_size=6)),
+        st.builds(Code, TEXT),
+    ),
+    max_size=12,
+)
 
 
 def excerpt(query, *blocks, budget=1000):
     filler = paragraphs(20)
-    [text] = best_passages(query, [Document([Section("\n\n".join([*filler[:10], *blocks, *filler[10:]]))])], budget)
-    return text
+    return quoted(query, [document(*filler[:10], *blocks, *filler[10:])], budget)[0]
 
 
-@given(st.lists(MARKDOWN, min_size=1, max_size=3), st.integers(0, 600))
-def test_the_passages_and_their_sources_fit_any_budget(texts, budget):
-    found = best_passages("cat dog 猫", [Document([Section(text)], overhead=30) for text in texts], budget)
-    assert sum(len(text) + 30 for text in found if text) <= budget
+@given(st.lists(BLOCKS, min_size=1, max_size=3), st.integers(0, 1200))
+def test_the_passages_and_their_sources_fit_any_budget(pages, budget):
+    documents = [Document([Section(blocks)], overhead=30) for blocks in pages]
+    found = best_passages(["best cat dog 猫"], documents, budget)
+    room = max(budget - len(escape(found.verdict.warning())), 0)
+    assert sum(len(text) + 30 for text in found.excerpts.values()) <= room
+    assert sum(len(text) + 30 for text in summaries(documents, budget).values()) <= budget
 
 
-@given(st.text(st.sampled_from("aB1 .!:-。\n")), st.integers(8, 100))
-def test_cutting_text_into_windows_loses_and_repeats_nothing(text, size):
-    windows = split_windows([Section(text)], size)
-    assert re.sub(r"\s", "", written(windows)) == re.sub(r"\s", "", text)
+@given(
+    BLOCKS.map(lambda blocks: [each for each in blocks if not isinstance(each, Heading | Table)]), st.integers(8, 100)
+)
+def test_cutting_blocks_into_windows_loses_and_repeats_nothing(blocks, size):
+    windows = split_windows([Section(blocks)], size)
+    leads = [
+        window.lead * (not before or before.series != window.series) for before, window in pairwise([None, *windows])
+    ]
+    texts = [lead + "".join(block.text for block in window.blocks) for lead, window in zip(leads, windows, strict=True)]
+    assert "".join("".join(texts).split()) == "".join(
+        "".join(text for each in blocks for text in texts_of(each)).split()
+    )
 
 
 def test_abbreviations_initials_and_ordinals_end_no_sentence():
@@ -98,7 +100,7 @@ def test_the_fact_is_found_in_any_script(query, fact, other):
 
 
 def from_sources(query, *texts, budget=1000):
-    return best_passages(query, [Document([Section(text)]) for text in texts], budget)
+    return quoted(query, list(map(document, texts)), budget)
 
 
 @pytest.mark.parametrize(
@@ -126,25 +128,46 @@ def test_words_are_stemmed_and_not_cut():
     assert from_sources("runs", *texts)[1]
 
 
-def test_the_title_the_opening_and_the_engine_s_order_break_a_tie():
-    toll, filler = "The toll is {} euros a car in summer.".format, "\n\n".join(paragraphs(6))
-    late, early = (Document([Section(f"{filler}\n\n## A\n\n{toll(4)}")]), Document([Section(f"## A\n\n{toll(5)}")]))
-    titled, plain = (Document([Section(toll(n))], title=title) for n, title in [(6, "Aldby"), (7, "")])
+def best_score(query, *documents):
+    """The best score of each document."""
+    index, [part] = score_parts([query], documents, 350, None)
+    return [max(part.scores[start:end]) for start, end in pairwise(index.starts)]
 
-    def winner(*documents):
-        return re.findall(r"\d", "".join(best_passages("Aldby toll", documents, 50)))
 
-    assert (winner(late, early), winner(plain, titled)) == (["5"], ["6"])
-    assert winner(plain, Document([Section(toll(3))])) == ["7"]
+def test_the_title_the_opening_a_phrase_a_heading_main_content_and_an_earlier_hit_each_raise_a_score():
+    toll = "The bridge toll rose today."
+    pairs = [
+        (document(toll, title="Aldby"), document(toll)),
+        (document(toll), document(*paragraphs(6), "## A", toll)),
+        (document(toll), document("The bridge rose toll today.")),
+        (document("# Aldby", "## Fees", toll), document("# Carlow", "## Fees", toll)),
+        (document(toll), document(toll, role="aside")),
+    ]
+    for better, worse in pairs:
+        assert best_score("Aldby bridge toll", better, worse)[0] > best_score("Aldby bridge toll", worse, better)[0]
+    first, second = best_score("toll", document(toll), document(toll))
+    assert first > second
+
+
+@pytest.mark.parametrize(
+    ("query", "other", "answer"),
+    [
+        ("how high is the toll", "The toll is high.", "The toll is 4 crowns high."),
+        ("who took the toll", "A man took the toll.", "It was Ada took the toll."),
+    ],
+)
+def test_a_passage_with_the_kind_of_thing_that_is_asked_for_comes_first(query, other, answer):
+    assert next(iter(best_passages([query], [document(other), document(answer)], 1000).excerpts)) == 1
 
 
 def test_references_and_menus_come_after_the_text_unless_they_are_asked_for():
     cited = "\n".join(f"- Ann {n}, A history of the harbour's history." for n in range(9))
     row = "| Year | Event |\n| --- | --- |\n| 1902 | Its history began |"
-    menu = Section("History\n\nHarbour history", False, (), is_menu=True)
-    document = Document([menu, Section(f"{paragraphs(1)[0]}\n\n## Events\n\n{row}\n\n## References\n\n{cited}")])
-    assert best_passages("history", [document], 110) == [f"### Events\n{row}"]
-    assert "Ann 0" in best_passages("history references", [document], 110)[0]
+    menu = document("History", "Harbour history", role="menu")
+    text = document(paragraphs(1)[0], "## Events", row, "## References", cited)
+    page = Document([*menu.sections, *text.sections])
+    assert quoted("history", [page], 110) == [f"### Events\n{row}"]
+    assert "Ann 2" in quoted("history references", [page], 300)[0]
 
 
 def test_an_amount_of_money_is_a_price():
@@ -173,33 +196,33 @@ def test_a_lead_in_before_a_heading_comes_with_the_text_below_that():
 
 
 def test_a_review_comes_with_the_name_of_its_subject():
-    assert "### Tarn 40 > Verdict\nIt leaks." in excerpt(
-        "leaks", "## Tarn 40", paragraphs(1, 8)[0], "### Verdict", "It leaks.", "## B"
-    )
+    review = ["## Tarn 40", *paragraphs(4, 8), "### Verdict", "It leaks.", "## B"]
+    assert "### Tarn 40 > Verdict\nIt leaks." in excerpt("leaks", *review)
     assert "Tarn 40\n" in excerpt("leaks", "Tarn 40", f"{' '.join(paragraphs(3, 8))} It leaks.", "## B", budget=500)
 
 
 def test_a_price_stays_with_the_item_before_it():
-    text = excerpt("zebra", "## Shop", "- Rug", "$10", "- Zebra", "$20", "## B", budget=30)
-    assert text == "### Shop\n- Zebra\n$20"
+    shop = [f"- A rug. {paragraphs(1)[0]}\n- A mat.", "$10", "- Zebra\n- print", "$20"]
+    assert excerpt("zebra", "## Shop", *shop, "## B", budget=120).endswith("- Zebra\n- print\n  $20")
 
 
 @pytest.mark.parametrize(
     ("block", "expected"),
     [
-        ("- Rug\n- Zebra\n- Lamp", "[…]\n- Zebra\n[…]"),
-        ("Buy:\n\n- Zebra\n- Rug and another rug", "Buy:\n- Zebra\n[…]"),
-        ("Zebra" + " and so on" * 20 + ".", "Zebra and so on and so on and so on and […]"),
+        ("- Rug {0}\n- Zebra {0}\n- Lamp {0}", "- […]\n- Zebra {0}\n- […]"),
+        ("Buy:\n\n- Zebra {0}\n- Rug {0}", "Buy:\n- Zebra {0}\n- […]"),
+        ("```\nrug {0}{0}\nzebra {0}\nlamp {0}{0}\n```", "```\n[…]\nzebra {0}\n[…]\n```"),
+        ("A|B\n-|-\nRug|{0}\nZebra|{0}\nLamp|{0}", "| A | B |\n| --- | --- |\n| […] |\n| Zebra | {0} |\n| […] |"),
     ],
 )
-def test_what_is_left_out_of_a_list_or_a_sentence_is_marked(block, expected):
+def test_what_is_left_out_of_a_list_a_table_or_code_is_marked(block, expected):
+    block, expected = (text.format("x" * 30) for text in (block, expected))
     assert from_sources("zebra", block, budget=len(expected) + 2) == [expected]
 
 
-def test_rows_that_are_left_out_are_marked():
-    rows = [f"| {name} {'x' * 40} |" for name in ("Rug", "Zebra", "Lamp")]
-    [text] = from_sources("zebra", "\n".join(["| A |", "| --- |", *rows]), budget=90)
-    assert text.split("\n") == ["| A |", "| --- |", "| […] |", rows[1], "| […] |"]
+def test_what_is_left_out_of_a_sentence_is_marked():
+    [text] = from_sources("zebra", "Zebra" + " and so on" * 20 + ".", budget=50)
+    assert re.fullmatch(r"Zebra( and| so| on)+ \[…\]", text)
 
 
 def test_a_list_that_answers_comes_whole_or_as_its_items_names():
@@ -217,9 +240,7 @@ def test_a_list_that_answers_comes_whole_or_as_its_items_names():
 
 def test_a_window_that_does_not_fit_gives_its_best_sentence():
     long = f"{paragraphs(1)[0][:90]}. The zebra crossing is closed. {paragraphs(1, 3)[0][:90]}."
-    assert best_passages("zebra crossing", [Document([Section(long)], overhead=940)], 1000) == [
-        "[…] The zebra crossing is closed. […]"
-    ]
+    assert quoted("zebra crossing", [document(long, overhead=940)], 1000) == ["[…] The zebra crossing is closed. […]"]
 
 
 def test_a_passage_stands_only_under_a_heading_of_its_own_part(server, web):
@@ -249,26 +270,35 @@ def test_a_name_counts_for_as_much_as_a_word_of_a_script_with_no_spaces():
 
 def test_a_list_under_one_heading_is_not_answered_with_all_the_page_s_headings():
     parts = [f"## {name}\n\n{text}" for name, text in zip(["News", "Team", "Jobs", "Blog"], paragraphs(4), strict=True)]
-    sections = [Section("\n\n".join([*parts, "## Hosting options", "Shared or managed hosting."]))]
-    [text] = best_passages("hosting options", [Document(sections, title="Hosting")], 1000)
+    [text] = quoted(
+        "hosting options", [document(*parts, "## Hosting options", "Shared or managed hosting.", title="Hosting")]
+    )
     assert text == "### Hosting options\nShared or managed hosting."
 
 
-def test_unnumbered_headings_are_a_list_only_on_a_page_about_the_query_s_subject():
+def test_unnumbered_headings_are_a_list_only_when_it_is_asked_for_and_several_of_its_parts_match():
     names = ["Tarn", "Fell", "Crag", "Moor"]
-    parts = [f"## {name}\n\n{text}" for name, text in zip(names, paragraphs(4), strict=True)]
-    sections = [Section("\n\n".join(parts) + " It is the best of our hiking tents.")]
 
-    def headings(title):
-        [text] = best_passages("best hiking tents", [Document(sections, title=title)], 1000)
+    def headings(query, matching):
+        texts = (
+            f"{text} {'It is a hiking tent.' * (name in matching)}"
+            for name, text in zip(names, paragraphs(4), strict=True)
+        )
+        [text] = quoted(query, [document(*map("## {}\n\n{}".format, names, texts))])
         return re.findall(r"### (\w+)", text)
 
-    assert (headings("Hiking tents"), headings("About our shop")) == (names, ["Moor"])
+    assert headings("best hiking tent", ["Fell", "Moor"]) == names
+    assert headings("best hiking tent", ["Moor"]) == ["Moor"]
+    assert headings("hiking tent", ["Fell", "Moor"]) == ["Fell", "Moor"]
 
 
-def test_a_heading_may_link_to_a_long_address():
-    heading = f"## [Zebras](https://site.test/{'a' * 400})"
-    assert excerpt("stripes", heading, "They have stripes.", "## B") == "### Zebras\nThey have stripes."
+def test_a_headline_keeps_its_link_and_running_text_does_not():
+    headline, tracked = "[Zebras return to the valley](https://site.test/a)", "https://site.test/a?utm_source=b"
+    for block in (f"## {headline}", f"- {headline}\n- Rugs"):
+        assert headline in excerpt(
+            "zebras", block.replace("https://site.test/a", tracked), "They have stripes.", "## B"
+        )
+    assert excerpt("zebras", "## A", f"We hear that {headline} at last.", "## B").endswith("valley at last.")
 
 
 @pytest.mark.parametrize("query", ["the printer isn't printing", "what’s up, printer doesn’t print"])
@@ -277,18 +307,22 @@ def test_a_contraction_in_the_query_matches_nothing(query):
     assert from_sources(query, *texts) == ["", texts[1]]
 
 
-@pytest.mark.parametrize(("logit", "is_shown"), [(-4, True), (-6, False)])
-def test_a_passage_that_the_model_rejects_is_left_out_although_it_has_the_words(logit, is_shown):
-    texts = ["The bridge toll is 4 euros.", "Bells toll for the bridge club."]
-    model = SimpleNamespace(is_multilingual=True, logits=lambda _, some: (logit if "club" in t else 5 for t in some))
-    found = best_passages("bridge toll", [Document([Section(text)]) for text in texts], 1000, model)
-    assert found == [texts[0], texts[1] * is_shown]
+def fake_model(logit):
+    return SimpleNamespace(
+        is_multilingual=True, logits=lambda pairs: (logit(*pair) for pair in pairs), rarity=lambda _: 0
+    )
+
+
+def test_a_passage_that_the_model_rejects_comes_after_one_with_fewer_of_the_words():
+    pages = [document("Bells toll for the bridge club."), document("The toll is 4 euros.")]
+    model = fake_model(lambda _, text: -8 if "club" in text else 8)
+    assert [next(iter(best_passages(["bridge toll"], pages, 1000, each).excerpts)) for each in (None, model)] == [0, 1]
 
 
 def test_the_same_words_about_another_subject_of_the_query_are_new():
     text = "The museum is closed on Monday and open on all other days."
-    documents = [Document([Section(text)], title=title) for title in ("Art Museum", "Toy Museum", "Art news")]
-    assert best_passages("art or toy museum on Monday", documents, 1000) == [text, text, ""]
+    documents = [document(text, title=title) for title in ("Art Museum", "Toy Museum", "Art news")]
+    assert quoted("art or toy museum on Monday", documents) == [text, text, ""]
 
 
 def test_a_table_row_keeps_the_row_that_names_its_group():
@@ -305,44 +339,24 @@ def test_a_table_row_keeps_the_row_that_names_its_group():
     assert re.findall(r"Europe \| \d+", text) == ["Europe | 400"]
 
 
-def best_score(query, *sections, position=0):
-    """The best score of a document that follows `position` empty ones."""
-    documents = [*[Document([])] * position, Document(sections)]
-    return max(score_windows(query, documents, [split_windows(each.sections, 350) for each in documents])[-1].scores)
-
-
-def test_a_phrase_an_outer_heading_main_content_and_an_earlier_hit_each_raise_a_score():
-    toll = "The bridge toll rose today."
-    assert best_score("bridge toll", Section(toll)) > best_score("bridge toll", Section("The bridge rose toll today."))
-    under_aldby, under_carlow = (Section(toll, headings=(f"# {town}", "## Fees")) for town in ("Aldby", "Carlow"))
-    assert best_score("Aldby toll", under_aldby) > best_score("Aldby toll", under_carlow)
-    assert best_score("toll", Section(toll)) > best_score("toll", Section(toll), position=3)
-    opening = Section("\n\n".join(paragraphs(200)))  # Far below it, the opening counts for next to nothing.
-    assert best_score("zebra", opening, Section("A zebra.")) > 1.2 * best_score(
-        "zebra", opening, Section("A zebra.", False)
-    )
-
-
-def test_another_source_s_best_passage_comes_before_a_slightly_better_second_one():
-    documents = [Document([Section("It is four."), Section("It is five.")]), Document([Section("It is nine.")])]
-    pages = [split_windows(document.sections, 350) for document in documents]
-    assert select_windows("toll", documents, pages, [[1, 0.95], [0.9]], 28) == ["It is four.", "It is nine."]
-
-
 def test_a_page_with_little_of_the_query_is_left_out_however_rare_its_word():
     texts = ["The Aldby bridge toll for a lorry is 9 euros.", "In winter, all winter, our winter coats are on sale."]
     assert from_sources("Aldby bridge toll lorry winter", *texts) == [texts[0], ""]
 
 
-def test_the_model_is_shown_a_good_page_s_passages_that_share_no_word_with_the_query():
-    model = SimpleNamespace(is_multilingual=True, logits=lambda _, some: (5 * ("sunrise" in text) for text in some))
-    document = Document([Section("## A\n\nThe market is large.\n\n## B\n\nStalls go up at sunrise.")])
-    assert "sunrise" in best_passages("when does the market open", [document], 1000, model)[0]
+def test_the_model_is_shown_passages_that_share_no_word_with_the_query():
+    page = document("## A", "It opens at nine.", "## B", "Admission is by donation.")
+    model = fake_model(lambda _, text: 8 if "Admission" in text else -8)
+    assert quoted("what do I pay to get in", [page], model=model)[0].endswith("Admission is by donation.")
+    assert quoted("what do I pay to get in", [page]) == [""]
 
 
-def test_of_two_passages_that_the_words_and_the_model_rate_alike_the_earlier_wins():
-    model = SimpleNamespace(is_multilingual=True, logits=lambda _, some: (0 for _ in some))
-    document = Document([Section("It is four."), Section("It is five.")])
-    scored = Scored(split_windows(document.sections, 350), [1, 1], may_be_english=True)
-    [[first, second]] = rescore("toll", [document], [scored], model)
-    assert first > second
+def test_a_word_that_is_rare_in_the_language_and_in_no_page_makes_a_match_weak():
+    def is_weak(rarity):
+        model = fake_model(lambda *_: 2)
+        model.rarity = lambda _: rarity
+        return best_passages(
+            ["ferry fare Quillon"], [document("The ferry fare is 4 euros.")], 1000, model
+        ).verdict.is_weak
+
+    assert (is_weak(0), is_weak(1)) == (False, True)

@@ -12,9 +12,10 @@ pytest.importorskip("onnxruntime")
 
 from tests.harness import launched, run, wait_until
 from tests.passages import hub
+from tests.passages.asking import document
 from tests.prose import as_html, page, paragraphs
 from tests.web import Held
-from websearch_mcp.passages import Document, Section, best_passages
+from websearch_mcp.passages.answer import best_passages
 from websearch_mcp.passages.rerank.encoder import CrossEncoder
 
 URL, QUERY = "https://site.test/", "when does the market open"
@@ -149,14 +150,15 @@ def model(cache):
 
 
 def ranked(model, query, *texts):
-    return best_passages(query, [Document([Section(text)]) for text in texts], max(map(len, texts)) + 5, model)
+    """The position of the text that comes first."""
+    return next(iter(best_passages([query], list(map(document, texts)), 1000, model).excerpts))
 
 
 def test_when_the_time_is_up_the_order_by_words_stands(model):
     by_words, by_meaning = (text.removesuffix(FILLER) for text in (BY_WORDS, BY_MEANING))
-    assert ranked(model, QUERY, by_words, by_meaning) == ["", by_meaning]
+    assert ranked(model, QUERY, by_words, by_meaning) == 1
     model.deadline = time.time() - 1
-    assert ranked(model, QUERY, by_words, by_meaning) == [by_words, ""]
+    assert ranked(model, QUERY, by_words, by_meaning) == 0
 
 
 @pytest.mark.parametrize(

@@ -105,10 +105,11 @@ def test_site_region_and_safesearch_reach_the_engine_and_filter_its_hits(server,
     ],
     ids=range(6),
 )
-def test_an_address_with_no_other_words_gives_the_page_s_opening(server, web, query):
+def test_an_address_with_no_other_words_gives_a_summary(server, web, query):
     web.add("https://site.test/a_(b)", page(as_html([*paragraphs(30), "Write to us in 100 words. 请总结。"])))
     text = server.text("research", query=query)
-    assert f")\n{paragraphs(1)[0]}" in text
+    assert f")\n{paragraphs(1)[0][:100]}" in text
+    assert "These are the main lines" in text
     assert [request.target.partition("?")[0] for request in web.requests] == ["/a_(b)"]
 
 
@@ -219,14 +220,12 @@ def test_news_is_searched_for_what_is_current(server, web, arguments):
     assert f"[Toll rises]({story})" in server.text("research", **arguments)
 
 
-def test_the_fresher_source_wins_the_last_room_only_when_time_matters(serve, web):
+def test_the_fresher_source_comes_first_only_when_time_matters(server, web):
     old, fresh = date.today() - timedelta(900), date.today()
-    head, filler = '<meta name="date" content="{}">', " and so on" * 12
-    pages = [page(f"The bridge toll is {n} euros{filler}.", head.format(day)) for n, day in [(4, old), (5, fresh)]]
-    offer(web, *pages)
-    server = serve(MCP_RESEARCH_LENGTH=500)
-    assert urls(server.data("research", query="bridge toll")) == ["https://site1.test/"]
-    assert urls(server.data("research", query="current bridge toll")) == ["https://site2.test/"]
+    head = '<meta name="date" content="{}">'
+    offer(web, *(page(f"The current bridge toll is {n} euros.", head.format(day)) for n, day in [(4, old), (5, fresh)]))
+    assert urls(server.data("research", query="bridge toll"))[0] == "https://site1.test/"
+    assert urls(server.data("research", query="current bridge toll"))[0] == "https://site2.test/"
 
 
 def test_slow_news_holds_up_no_page_and_still_counts(server, web):
@@ -289,10 +288,10 @@ def test_the_notes_are_newest_first_and_bounded(serve, web):
         return server.rpc("resources/read", {"uri": "research://session"})["result"]["contents"][0]["text"]
 
     assert notes() == "No research has been done yet."
-    for word in "abcdef":
+    for word in "abcdefghijkl":
         server.text("research", query=f"{word} river stone market winter garden letter")
     kept = "".join(line[2] for line in notes().split("\n") if line.startswith("# "))
-    assert kept.startswith("fe")
+    assert kept.startswith("lk")
     assert "a" not in kept
 
 

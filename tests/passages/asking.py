@@ -1,0 +1,17 @@
+"""Builds a document from Markdown, and asks for its passages."""
+
+from websearch_mcp.document.blocks import Section
+from websearch_mcp.pages.formats.markdown import read_markdown
+from websearch_mcp.passages.answer import best_passages
+from websearch_mcp.passages.index import Document
+
+
+def document(*blocks, role="main", **fields):
+    return Document([Section(read_markdown("https://site.test/", "\n\n".join(blocks)).blocks, role, ())], **fields)
+
+
+def quoted(query, documents, budget=1000, model=None):
+    """The excerpt of each document. The budget is for the excerpts alone."""
+    warning = best_passages([query], documents, budget, model).verdict.warning()
+    found = best_passages([query], documents, budget + len(warning), model)
+    return [found.excerpts.get(position, "") for position in range(len(documents))]
