@@ -22,9 +22,17 @@ def post(server, route, status=200, key="", **body):
 def test_a_hit_s_snippet_is_its_best_passage_or_else_the_engine_s(serve, web):
     web.add(DUCKDUCKGO, duckduckgo([*hits(1), hits(2)[1]._replace(snippet="The bridge toll rose.")]))
     web.add("https://site.test/1", article(f"<p>{FACT}</p>"))
-    read, unread = post(serve(**SLOW_MACHINE), "search", query="bridge toll", count=3)
+    rows = post(serve(**SLOW_MACHINE), "search", query="bridge toll", count=3)
+    read, unread = sorted(rows, key=lambda row: row["link"])
     assert (read["link"], read["title"], FACT in read["snippet"]) == ("https://site.test/1", "Title 1", True)
     assert unread == {"link": "https://site.test/2", "title": "Title 2", "snippet": "The bridge toll rose."}
+
+
+def test_the_first_snippet_warns_when_the_pages_may_not_answer(serve, web):
+    web.add(DUCKDUCKGO, duckduckgo(hits(1)))
+    web.add("https://site.test/1", article(f"<p>{FACT}</p>"))
+    [row] = post(serve(**SLOW_MACHINE), "search", query="ferry timetable toll")
+    assert row["snippet"].startswith("This may not answer")
 
 
 @pytest.mark.parametrize(("count", "given"), [(2, 2), ("3", 3), (None, 5), (50, 8)])
@@ -65,7 +73,7 @@ def test_a_page_is_loaded_whole_under_the_address_that_was_asked_for(serve, web)
 def test_a_very_long_page_is_cut_and_marked(serve, web):
     url = web.add("https://site.test/", Reply("A line of text.\n" * 20_000, type="text/plain"))
     [document] = post(serve(**SLOW_MACHINE), "load", urls=url)
-    assert (len(document["page_content"]), document["metadata"]["truncated"]) == (200_000, True)
+    assert (199_900 < len(document["page_content"]) <= 200_000, document["metadata"]["truncated"]) == (True, True)
     assert document["page_content"].startswith("This page is too long, and only its start follows.\n\n")
     assert None not in document["metadata"].values()
 

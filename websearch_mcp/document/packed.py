@@ -14,4 +14,5 @@ class Packed:
         self.size = len(self._data)
 
     def __iter__(self) -> Iterator[Section]:
-        return iter(pickle.loads(self._data))
+        sections: list[Section] = pickle.loads(self._data)
+        return iter(sections)

@@ -126,7 +126,7 @@ async def find(arguments: Arguments, context: Context) -> tuple[Findings, bool]:
     notes += [f"Left out {year}, since the query asks what is current." for year in dict.fromkeys(years) if year]
     for note in filter(None, [*notes, *answer.notes, gathering.news_failure]):
         findings = findings.noting(note, budget)
-    return await from_search(findings, gathering, list(texts[:MAX_QUERIES]), context), "Parallel" not in answer.provider
+    return await from_search(findings, gathering, list(texts[:MAX_QUERIES]), context), answer.may_be_kept
 
 
 async def run(arguments: Arguments, context: Context) -> Findings:

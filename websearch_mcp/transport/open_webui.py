@@ -86,6 +86,8 @@ class OpenWebUI:
             text = "content"
         data = to_jsonable_python(await while_connected(request, call))
         rows = data["results"][: asked.count]
+        if rows and data.get("match") == "weak":  # The model is shown only the snippets.
+            rows[0][text] = f"{escape(data['notes'][0])}\n\n{rows[0][text]}"
         return json_response([{"link": row["url"], "title": row["title"], "snippet": row[text]} for row in rows])
 
     async def load(self, request: Request) -> Response:
