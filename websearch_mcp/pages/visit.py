@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import traceback
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from typing import TypeVar
 import httpx2
 from pydantic import BaseModel, ValidationError
 
-from websearch_mcp.errors import Blocked, RemoteError, TimedOut, Unreadable, WorkerFailed
+from websearch_mcp.errors import Blocked, RemoteError, TimedOut, ToolError, Unreadable, WorkerFailed
 from websearch_mcp.pages.body import HEAD_BYTES, Body, Storage
 from websearch_mcp.pages.download import Downloader, Request, explain_status
 from websearch_mcp.pages.extract import extract
@@ -104,7 +105,14 @@ class Visit:
 
                 await receive(response, body, lambda: find_format().megabytes)
             async with body.loaded() as content:
-                return await self.parse(url, find_format().read, Download(url, content_type, content))
+                try:
+                    return await self.parse(url, find_format().read, Download(url, content_type, content))
+                except ToolError as error:
+                    # The frames of a traceback would keep the body until the next search for cycles.
+                    for each in filter(None, (error, error.__context__)):
+                        traceback.clear_frames(each.__traceback__)
+                    del content
+                    raise
 
     async def ask(
         self, service: str, url: str, post: bytes | None = None, headers: dict[str, str] | None = None
