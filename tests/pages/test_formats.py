@@ -29,7 +29,7 @@ def test_source_code_is_fenced_and_not_escaped(read):
 @pytest.mark.parametrize(("name", "top"), [("a.c", "\r\n\r\n"), ("Makefile", "\n\f\n"), ("run", "#!/bin/sh\r\r")])
 def test_a_line_s_number_is_the_one_in_the_file(read, name, top):
     code = top + "".join(f"line_{number}()\n" for number in range(3, 900))
-    assert read(Reply(code, type="text/plain"), f"https://site.test/{name}#L700").startswith("line_700()")
+    assert read(Reply(code, type="text/plain"), f"https://site.test/{name}#L700").split("\n")[1] == "line_700()"
 
 
 @pytest.mark.parametrize("media", ["application/geo+json", "text/plain", "text/html"])

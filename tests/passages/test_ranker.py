@@ -22,7 +22,7 @@ URL, QUERY = "https://site.test/", "when does the market open"
 FILLER = " It is one of the things that you can do for the day."
 BY_WORDS, BY_MEANING = (
     f"The market will open, and the market is open to all.{FILLER}",
-    f"Stalls at the market go up at sunrise.{FILLER}",
+    f"The stalls go up at sunrise.{FILLER}",
 )
 GERMAN = "Der Markt ist nicht offen, und das wird sich mit dem Sommer auf eine Art ändern. "
 INTEL_MAC = "platform.system, platform.machine = lambda: 'Darwin', lambda: 'x86_64'"

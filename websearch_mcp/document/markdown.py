@@ -159,7 +159,7 @@ def write_block(block: Block) -> str:
         case Table():
             return "\n".join([write_header(block), *map(write_row, block.rows)])
         case Code():
-            code = LIKE_A_SOURCE.sub(r"\1\\.", clean(block.text))
+            code = LIKE_A_SOURCE.sub(r"\1\\.", re.sub(r"\r\n?", "\n", visible(block.text)))
             fence, language = backticks(code, 3), re.sub(r"[^\w+#.-]", "", block.language)[:20]
             return f"{fence}{language}\n{code}\n{fence}"
 

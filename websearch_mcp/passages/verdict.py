@@ -70,7 +70,7 @@ def other_versions(index: Index, text: str) -> Iterator[str]:
     tokens = tokens_of(text)
     for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], ""], strict=False):
         name, number = words(before)[-1:], words(token)
-        if VERSION.fullmatch(token) and name and name[0].isalpha() and name[0] not in NOT_NAMES:
+        if VERSION.fullmatch(token) and name and name[0].isalpha() and name[0].isascii() and name[0] not in NOT_NAMES:
             is_known = index.has_phrase(*name, *number) or (after and index.has_phrase(*number, *words(after)))
             if not is_known and index.has_numbered(name[0]):
                 yield f"{before} {token}"
