@@ -35,6 +35,17 @@ def test_the_first_snippet_warns_when_the_pages_may_not_answer(serve, web):
     assert row["snippet"].startswith("This may not answer")
 
 
+def test_mcp_clients_cannot_read_what_an_app_s_users_asked(serve, web):
+    web.add(DUCKDUCKGO, duckduckgo(hits(1)))
+    web.add("https://site.test/1", article(f"<p>{FACT}</p>"))
+    server = serve(**SLOW_MACHINE)
+    assert post(server, "search", query="bridge toll for Ada")
+    assert server.data("research", query="bridge toll for Ben")["results"]  # As a tool server, by /openapi.json.
+    server.text("research", query="bridge toll for Cem")
+    notes = server.rpc("resources/read", {"uri": "research://session"})["result"]["contents"][0]["text"]
+    assert [name for name in ("Ada", "Ben", "Cem") if name in notes] == ["Cem"]
+
+
 @pytest.mark.parametrize(("count", "given"), [(2, 2), ("3", 3), (None, 5), (50, 8)])
 def test_count_is_the_number_of_hits_up_to_eight(serve, web, count, given):
     web.add(DUCKDUCKGO, duckduckgo())

@@ -19,9 +19,8 @@ from websearch_mcp.protocol.jsonrpc import (
 from websearch_mcp.protocol.library import PROMPTS, RESOURCES, Prompt, Resource
 from websearch_mcp.protocol.revisions import LEGACY, MODERN
 from websearch_mcp.text import quoted
+from websearch_mcp.tools.notes import Notes
 from websearch_mcp.tools.toolbox import Toolbox
-
-__all__ = ["Dispatcher"]
 
 logger = logging.getLogger(__name__)
 
@@ -71,6 +70,8 @@ class Dispatcher:
         self, toolbox: Toolbox, resources: Sequence[Resource] = RESOURCES, prompts: Sequence[Prompt] = PROMPTS
     ) -> None:
         self.toolbox = toolbox
+        # Any client may read these notes, so they leave out the plain routes, which apps call for all their users.
+        self._context = replace(toolbox.context, notes=Notes())
         self._resources = {resource.uri: resource for resource in resources}
         self._prompts = {prompt.name: prompt for prompt in prompts}
         self._server_info = {"name": toolbox.settings.app_name, "version": __version__}
@@ -134,8 +135,9 @@ class Dispatcher:
             notify(notification("notifications/progress", params))
 
         name, arguments = text_param(request, "name"), request.params.get("arguments")
+        context = replace(self._context, progress=progress) if is_id(token) else self._context
         try:
-            reply = await self.toolbox.call(name, arguments, progress if is_id(token) else None)
+            reply = await self.toolbox.call(name, arguments, context)
         except UnknownTool as error:
             raise RpcError(INVALID_PARAMS, str(error)) from None
         except ToolError as error:
@@ -147,9 +149,7 @@ class Dispatcher:
         if uri not in self._resources:
             code = INVALID_PARAMS if request.modern else RESOURCE_NOT_FOUND
             raise RpcError(code, f"There is no resource {quoted(uri)}.", {"uri": uri[:8000]})
-        return {
-            "contents": [{"uri": uri, "mimeType": MARKDOWN, "text": self._resources[uri].read(self.toolbox.context)}]
-        }
+        return {"contents": [{"uri": uri, "mimeType": MARKDOWN, "text": self._resources[uri].read(self._context)}]}
 
     async def _get_prompt(self, request: Request, notify: Notify) -> Json:
         name, given = text_param(request, "name"), request.params.get("arguments")

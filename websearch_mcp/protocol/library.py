@@ -26,7 +26,7 @@ RESOURCES = [
     Resource(
         "research://session",
         "research-session",
-        "What research has gathered since the server started, newest first. All of its clients share it.",
+        "What research has gathered since the server started, newest first. All of its MCP clients share it.",
         lambda context: context.notes.render(),
     )
 ]

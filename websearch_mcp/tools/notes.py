@@ -1,4 +1,4 @@
-"""Keeps the newest `research` replies of this process. All clients share them."""
+"""Keeps the newest `research` replies."""
 
 from websearch_mcp.document.blocks import Heading
 from websearch_mcp.document.markdown import write_block

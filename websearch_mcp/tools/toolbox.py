@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from dataclasses import replace
 
 from websearch_mcp.errors import Busy, NotFound, Overdue, ToolError, UnknownTool
 from websearch_mcp.pages.extract import load_libraries
@@ -17,7 +16,7 @@ from websearch_mcp.settings import Settings
 from websearch_mcp.text import counted, quoted
 from websearch_mcp.tools.catalog import CATALOG, chosen_tools, how_to_turn_on
 from websearch_mcp.tools.notes import Notes
-from websearch_mcp.tools.tool import Context, Progress, Reply, Tool
+from websearch_mcp.tools.tool import Context, Reply, Tool
 
 logger = logging.getLogger(__name__)
 
@@ -57,25 +56,24 @@ class Toolbox:
             raise NotFound(how_to_turn_on(spelt, self.settings))
         raise UnknownTool(f"There is no tool {quoted(name)}. The tools are {', '.join(self.tools)}.")
 
-    async def call(self, name: str, raw_arguments: object, progress: Progress | None = None) -> Reply:
-        return await self.run(self.find(name), raw_arguments, progress)
+    async def call(self, name: str, raw_arguments: object, context: Context | None = None) -> Reply:
+        return await self.run(self.find(name), raw_arguments, context)
 
     def check_room(self, calls: int) -> None:
         if len(self._deadlines) + calls > MAX_IN_FLIGHT:
             running = f"{len(self._deadlines)} calls, of at most {MAX_IN_FLIGHT}"
             raise Busy(f"The server is already running {running}. Try again in a few seconds.")
 
-    async def run(self, tool: Tool, raw_arguments: object, progress: Progress | None = None) -> Reply:
+    async def run(self, tool: Tool, raw_arguments: object, context: Context | None = None) -> Reply:
         """Run a tool. Every failure is a ToolError whose text can be shown as it is."""
         arguments = tool.arguments.read(raw_arguments, tool.defaults(self.settings))
         self.check_room(1)
         logger.debug("%s %r", tool.name, arguments)
-        context = replace(self.context, progress=progress) if progress else self.context
         deadline = asyncio.timeout(self.settings.request_timeout)
         self._deadlines.add(deadline)
         try:
             async with deadline:
-                return await tool.run(arguments, context)
+                return await tool.run(arguments, context or self.context)
         except ToolError as error:
             raise error.reworded(self.settings.redact(str(error))) from None
         except TimeoutError:
