@@ -7,6 +7,7 @@ from cmarkgfm.cmark import Options
 from hypothesis import strategies as st
 
 OWN_TAGS = "p|h[1-6]|ul|ol|li|blockquote|pre|code|em|strong|del|a|br|hr|table|thead|tbody|tr|th|td"
+MARKUP = "![a](//a.test/a) <img src=a>"
 PIECES = [
     *["toll ", "a", " ", "    ", "\t", "\n", "\n\n", "\r", "\u200b", "!", "[", "]", "(", ")", ":", "|", "\\", "&"],
     *["`", "``", "```", "~~~", "~", "$", "*", "-", "- ", "-\t", "1. ", "> ", "---", "===", "# ", "<", ">", "<div>"],

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.harness import run
+from tests.rendering import MARKUP, active_parts
 from tests.web import as_json
 
 API = "https://api.openligadb.de"
@@ -86,3 +87,10 @@ def test_before_the_first_match_the_table_is_last_season_s(league, web):
     assert opening.startswith("The 2030/31 season starts ")
     assert opening.endswith("Final Bundesliga table, 2029/30:")
     assert "no place in the 2030/31 table yet.\nNext: at home" in league.text("bundesliga_team", team="Köln")
+
+
+def test_a_club_s_name_stays_text(league, web):
+    season(web, 2030, [match(KOELN, MARKUP, 7), match(BAYERN, KOELN, -7, (3, 1))])
+    web.add(f"{API}/getbltable/bl1/2030", as_json([{"teamName": name, "matches": 1} for name in (KOELN, MARKUP)]))
+    for text in (league.text("bundesliga_table"), league.text("bundesliga_team", team="Köln")):
+        assert ("a.test" in text, active_parts(text)) == (True, [])

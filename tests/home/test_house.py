@@ -6,6 +6,7 @@ import pytest
 
 from tests.harness import launched
 from tests.house import TOKEN, House
+from tests.rendering import MARKUP, active_parts
 from tests.web import Reply
 
 CAMERAS = json.dumps({"front door": "binary_sensor.door_person", "garden": "binary_sensor.yard", "shed": "sensor.gone"})
@@ -126,3 +127,9 @@ def test_a_bad_token_is_tried_once_and_named(serve, house, web):
     server = serve(**house.settings | {"HA_TOKEN": "wrong"})
     assert server.error("search_home", query="garage") == "Home Assistant did not accept the token; check HA_TOKEN."
     assert len(web.requests) == 1
+
+
+def test_an_entity_s_name_and_what_it_plays_stay_text(home, house):
+    house.add("media_player.radio", f"Radio {MARKUP}", "playing", media_title=MARKUP)
+    for text in (home.text("search_home", query="radio"), home.text("entity_history", entity="radio")):
+        assert ("a.test" in text, active_parts(text)) == (True, [])

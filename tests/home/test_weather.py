@@ -1,5 +1,6 @@
 import pytest
 
+from tests.rendering import MARKUP, active_parts
 from tests.web import as_json
 
 GEOCODING, FORECAST = "https://geocoding-api.open-meteo.com/v1/search", "https://api.open-meteo.com/v1/forecast"
@@ -53,3 +54,9 @@ def test_no_place_and_an_unknown_place_are_explained(weather):
     server = weather()
     assert "HOME_LOCATION" in server.error("weather_forecast")
     assert 'No place called "Atlantis"' in server.error("weather_forecast", city="Atlantis")
+
+
+def test_a_place_s_name_stays_text(weather, web):
+    web.add(GEOCODING, as_json({"results": [PARIS | {"country": MARKUP}]}))
+    text = weather().text("weather_forecast", city="Paris")
+    assert ("a.test" in text, active_parts(text)) == (True, [])

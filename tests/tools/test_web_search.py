@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.engines import BLOCKED, DUCKDUCKGO, EMPTY, Hit, duckduckgo, hits
 from tests.harness import request
+from tests.rendering import MARKUP, active_parts
 from tests.web import GARBAGE, RESET, STALL, Reply
 from websearch_mcp.errors import RemoteError
 from websearch_mcp.search.duckduckgo import parse
@@ -199,3 +200,10 @@ def test_any_result_page_gives_web_addresses_or_a_named_failure(status, pieces):
         assert all(hit.url.lower().startswith("http") and hit.title for hit in parse(status, b"".join(pieces)).hits)
     except RemoteError as error:
         assert error.who == "DuckDuckGo"
+
+
+@pytest.mark.parametrize("query", [MARKUP, f'"{MARKUP}"'])
+def test_a_query_that_the_reply_repeats_stays_text(server, web, query):
+    web.add(DUCKDUCKGO, EMPTY)
+    text = server.text("web_search", query=query)
+    assert ("a.test" in text, active_parts(text)) == (True, [])

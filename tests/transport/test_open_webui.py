@@ -7,6 +7,7 @@ import pytest
 from tests.engines import BLOCKED, DUCKDUCKGO, duckduckgo, hits
 from tests.harness import wait_until
 from tests.prose import article, as_html, page, paragraphs
+from tests.rendering import MARKUP, active_parts
 from tests.web import Held, Reply, redirect
 
 FACT = "The bridge toll is 4 euros."
@@ -63,6 +64,12 @@ def test_with_research_off_no_page_is_read_and_the_snippets_are_the_engine_s(ser
     found = post(serve(MCP_TOOLS="web_search"), "search", query="bridge toll", count=1)
     assert found == [{"link": "https://site.test/1", "title": "Title 1", "snippet": "Snippet 1."}]
     assert len(web.requests) == 1
+
+
+def test_an_engine_s_snippet_stays_text(serve, web):
+    web.add(DUCKDUCKGO, duckduckgo([hits(1)[0]._replace(snippet=MARKUP)]))
+    [row] = post(serve(MCP_TOOLS="web_search"), "search", query="x")
+    assert ("a.test" in row["snippet"], active_parts(row["snippet"])) == (True, [])
 
 
 def test_a_route_whose_tool_is_off_says_how_to_turn_it_on(serve):

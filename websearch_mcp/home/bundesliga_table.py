@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from websearch_mcp.document.markdown import escape
 from websearch_mcp.errors import NotFound
 from websearch_mcp.home.services.openligadb import CREDIT, OpenLigaDB, Season
 from websearch_mcp.home.speech import spoken_time
@@ -37,7 +38,8 @@ class Standings:
 
     def render(self) -> str:
         opening = f"{self.note} {'Final Bundesliga' if self.final else 'Bundesliga'} table, {self.season}:".lstrip()
-        return "\n".join([opening, *(f"{row.position}. {row.team}, {row.summary()}" for row in self.table), CREDIT])
+        lines = [f"{row.position}. {row.team}, {row.summary()}" for row in self.table]
+        return escape("\n".join([opening, *lines, CREDIT]))
 
 
 async def run(arguments: ToolArguments, context: Context) -> Standings:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import Field
 
+from websearch_mcp.document.markdown import escape
 from websearch_mcp.home.bundesliga_table import Row, rows
 from websearch_mcp.home.services.openligadb import CREDIT, Match, OpenLigaDB
 from websearch_mcp.home.speech import spoken_time
@@ -68,7 +69,7 @@ class TeamReport:
             lines += [f"{label}: {'; '.join(each.render() for each in games)}."] if games else []
         if self.season_over and not self.next:
             lines.append("The season is over, and no new fixtures are listed for this club.")
-        return "\n".join([*lines, CREDIT])
+        return escape("\n".join([*lines, CREDIT]))
 
 
 async def run(arguments: Arguments, context: Context) -> TeamReport:

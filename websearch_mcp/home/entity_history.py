@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from websearch_mcp.document.markdown import escape
 from websearch_mcp.errors import Forbidden
 from websearch_mcp.home.services.home_assistant import GAPS, History, HomeAssistant
 from websearch_mcp.home.services.house import find
@@ -50,7 +51,8 @@ class Summary:
             known = spoken_amount(round(self.hours_known * 60), "min")
         partly = f" The record covers only {known} of that." if 0 < self.hours_known < self.hours * 0.9 else ""
         closest = "" if self.exact else "Nothing fits every word, so this is the closest. "
-        return f"{closest}{self.name} in the last {counted(self.hours, 'hour')}: {told}. Now: {self.now}.{partly}"
+        period = counted(self.hours, "hour")
+        return escape(f"{closest}{self.name} in the last {period}: {told}. Now: {self.now}.{partly}")
 
 
 def summarise(summary: Summary, history: History) -> Summary:

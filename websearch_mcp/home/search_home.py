@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
+from websearch_mcp.document.markdown import escape
 from websearch_mcp.home.services.home_assistant import HomeAssistant
 from websearch_mcp.home.services.house import Entity, find
 from websearch_mcp.home.states import details, spoken_state
@@ -39,7 +40,8 @@ class Readings:
     def render(self) -> str:
         opening = [] if self.exact else ["Nothing fits every word. The closest:"]
         closing = [f"{self.more} more fit. Name a room to narrow it down."] if self.more else []
-        return "\n".join([*opening, *(reading.render() for reading in self.results), *closing, self.note]).strip()
+        lines = [*opening, *(reading.render() for reading in self.results), *closing, self.note]
+        return escape("\n".join(lines).strip())
 
 
 def read(entity: Entity) -> Reading:

@@ -6,6 +6,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
+from websearch_mcp.document.markdown import escape
 from websearch_mcp.errors import BadArguments, NotFound
 from websearch_mcp.home.services.open_meteo import SKIES, Current, Daily, OpenMeteo, Place, at_coordinates
 from websearch_mcp.home.speech import spoken_day
@@ -65,7 +66,7 @@ class Weather:
             amount = f"{day.precipitation:g} {depth}" if day.precipitation else None
             parts = say("low {}", day.low), say("high {}", day.high), chance, amount, say("wind up to {}", day.wind)
             lines.append(sentence(prefix + spoken_day(day.date), day.sky, *parts))
-        return "\n".join([*lines, f"Weather data by {self.source}."])
+        return escape("\n".join([*lines, f"Weather data by {self.source}."]))
 
 
 def sky(code: int | None) -> str | None:

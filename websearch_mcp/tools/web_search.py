@@ -75,10 +75,11 @@ class Results:
         if self.results:
             opening.append(f"Results from {self.provider}.")
         else:
-            opening.append(f"{self.provider} has no results for {quoted(self.query)}. Try fewer words or filters.")
+            asked = escape(quoted(self.query))
+            opening.append(f"{self.provider} has no results for {asked}. Try fewer words or filters.")
         if self.cached:
             opening.append("Cached: repeating this search will not change it.")
-        opening += self.notes
+        opening += map(escape, self.notes)
         if any(hit.image for hit in self.results):
             opening.append(HOW_TO_SHOW)
         if self.results:

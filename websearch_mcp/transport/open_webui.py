@@ -80,15 +80,16 @@ class OpenWebUI:
         asked = Search.read(await read_input(request, self._settings.request_timeout), {})
         if "research" not in self._toolbox.tools and "web_search" in self._toolbox.tools:
             call = self._toolbox.call("web_search", {"query": asked.query, "max_results": asked.count})
-            text = "snippet"
         else:
             call = self._toolbox.call("research", {"query": asked.query, "depth": asked.count})
-            text = "content"
         data = to_jsonable_python(await while_connected(request, call))
-        rows = data["results"][: asked.count]
+        rows = [
+            {"link": row["url"], "title": row["title"], "snippet": row.get("content") or escape(row.get("snippet", ""))}
+            for row in data["results"][: asked.count]
+        ]
         if rows and data.get("match") == "weak":  # The model is shown only the snippets.
-            rows[0][text] = f"{escape(data['notes'][0])}\n\n{rows[0][text]}"
-        return json_response([{"link": row["url"], "title": row["title"], "snippet": row[text]} for row in rows])
+            rows[0]["snippet"] = f"{escape(data['notes'][0])}\n\n{rows[0]['snippet']}"
+        return json_response(rows)
 
     async def load(self, request: Request) -> Response:
         # With fetch_page off, no caller may choose what is read.
