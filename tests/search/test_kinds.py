@@ -1,19 +1,15 @@
 """News, images and videos."""
 
-import gc
 import json
-import threading
 from contextlib import suppress
 
-import ddgs.engines
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import engines
 from tests.engines import BLOCKED, BRAVE, DUCKDUCKGO, IMAGES, NEWS, SEARXNG, VIDEOS, add_feed, image, results
-from tests.harness import wait_until
-from tests.web import STALL, Reply, as_json, trickle
+from tests.web import STALL, Reply, as_json, redirect
 from websearch_mcp.errors import RemoteError
 from websearch_mcp.search import duckduckgo_feeds as feeds
 from websearch_mcp.tools.web_search import render_hit
@@ -45,7 +41,7 @@ def test_news_gets_the_token_and_the_filters(server, web):
         (Reply("", 403), None, "is blocking this address for now", "week"),
         (Reply("", 202), "y", "is blocking this address for now", "year"),
         (Reply("<html>"), "d", "(not the JSON that was expected)", "day"),
-        (results({"link": "https://a.test/"}), "m", "(results without addresses)", "month"),
+        (results({"link": "https://a.test/"}), "m", "could not be understood", "month"),
     ],
 )
 def test_when_news_fails_recent_web_results_come_with_a_note(serve, web, reply, timelimit, why, period):
@@ -153,43 +149,33 @@ def test_searxng_serves_images(serve, web):
 
 def test_videos_get_the_filters_and_no_command_that_could_redirect(server, web):
     add_feed(web, VIDEOS, engines.videos(engines.hits(1)))
-    text = server.text("web_search", query="!yt cats yt!", kind="videos", safesearch="strict", region="de")
+    text = server.text("web_search", query="!yt cats", kind="videos", safesearch="strict", region="de", timelimit="w")
     assert "1. [Title 1](https://site.test/1)\n   Snippet 1." in text
-    assert {tuple(request.params["q"].split()) for request in web.requests} == {("yt", "cats", "yt")}
-    assert {"p": "1", "l": "de-de"}.items() <= web.asked(VIDEOS)[0].params.items()
+    assert {request.params["q"] for request in web.requests} == {'"!yt" cats'}
+    sent = {"p": "1", "l": "de-de", "vqd": "4-123", "f": "publishedAfter:w,,,"}
+    assert sent.items() <= web.asked(VIDEOS)[0].params.items()
 
 
-def test_videos_that_ddgs_cannot_get_are_not_called_an_empty_search(serve, web):
-    add_feed(web, VIDEOS, Reply("", 403))
-    assert "gave nothing usable" in serve().error("web_search", query="x", kind="videos")
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        (Reply("", 403), "is blocking"),
+        (results(), "has no results"),
+        (results({"title": "No address"}), "could not be understood"),
+        *((reply, "not the JSON") for reply in ("<p>", "[]", "{}", results(1), results({"content": 1}))),
+    ],
+)
+def test_no_videos_a_block_and_garbage_are_told_apart(serve, web, reply, words):
+    add_feed(web, VIDEOS, reply)
+    assert words in serve().call("web_search", query="x", kind="videos")[0]
 
 
-def test_a_backend_that_ddgs_has_disabled_is_not_replaced_by_another(server, web, monkeypatch):
+@pytest.mark.parametrize("url", ["https://duckduckgo.com/", VIDEOS])
+def test_a_video_search_follows_no_redirect_to_another_host(serve, web, url):
     add_feed(web, VIDEOS, engines.videos(engines.hits(1)))
-    monkeypatch.setitem(ddgs.engines.ENGINES, "videos", {"other": ddgs.engines.ENGINES["videos"]["duckduckgo"]})
-    assert "no video search in this version of ddgs" in server.error("web_search", query="x", kind="videos")
-    assert not web.requests
-
-
-def test_a_reply_that_ddgs_gave_up_on_is_closed_without_a_garbage_collection(serve, web, request):
-    def endless():
-        try:
-            yield from trickle()
-        finally:
-            closed.set()
-
-    def is_closed_after_a_search():
-        # Its HTTP client closes connections only while it serves another request.
-        server.call("web_search", query="y", kind="videos")
-        return closed.wait(0.2)
-
-    closed, server = threading.Event(), serve(MCP_SEARCH_TIMEOUT=2, MCP_CACHE_TTL=0)
-    gc.disable()
-    request.addfinalizer(gc.enable)
-    add_feed(web, VIDEOS, Reply(endless()))
-    assert "in time" in server.error("web_search", query="x", kind="videos")
-    web.add(VIDEOS, engines.videos(engines.hits(1)))
-    wait_until(is_closed_after_a_search)
+    web.add(url, redirect(web.add("https://site.test/", 'vqd="4-123"')))
+    assert "another host" in serve().error("web_search", query="x", kind="videos")
+    assert not web.asked("https://site.test/")
 
 
 VALUES = st.none() | st.integers() | st.text(max_size=5) | st.text(max_size=5).map("https://a.test/{}".format)

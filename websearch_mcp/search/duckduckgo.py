@@ -6,14 +6,12 @@ The request is ours because `ddgs` drops safesearch, damages titles and addresse
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from websearch_mcp.runtime.json_client import Api
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.search.duckduckgo_feeds import COMMANDS, LABEL, MAX_QUERY, SAFESEARCH, search_feed
-from websearch_mcp.search.duckduckgo_videos import Videos
-from websearch_mcp.search.provider import Batch, Provider, page_after
+from websearch_mcp.search.duckduckgo_videos import search_videos
+from websearch_mcp.search.provider import Batch, page_after
 from websearch_mcp.search.query import Hit, Query, distinct, make_hit
-from websearch_mcp.search.scraper import Scraper, blocked, parse_html, unrecognised, with_class
-from websearch_mcp.settings import Settings
+from websearch_mcp.search.scraper import ScrapedProvider, blocked, parse_html, unrecognised, with_class
 
 URL = "https://html.duckduckgo.com/html/"
 
@@ -65,22 +63,14 @@ def parse(status: int, body: bytes, number: int = 1) -> Batch:
     raise unrecognised(LABEL, f"HTTP {status}")
 
 
-class DuckDuckGo(Provider):
+class DuckDuckGo(ScrapedProvider):
     label = LABEL
-    is_default = scraped = has_news = has_images = has_videos = True
-
-    def __init__(self, settings: Settings, api: Api) -> None:
-        super().__init__(settings, api)
-        self._scraper = Scraper(LABEL)
-        self._videos = Videos(settings.search_timeout)
-
-    async def prepare(self, query: Query) -> None:
-        await (self._videos if query.kind == "videos" else self._scraper).prepare()
+    is_default = has_news = has_images = has_videos = True
 
     async def search(self, query: Query, after: Batch | None) -> Batch:
         number = page_after(after)
         if query.kind == "videos":
-            return await self._videos.search(query, number)
+            return await search_videos(self._scraper, query, number)
         if query.kind in ("news", "images"):
             return await search_feed(self._scraper, query, number)
         # primp cannot put a POST's headers in a browser's order, so only a later page, which needs one, is posted.

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from websearch_mcp.filters import REGIONS
 from websearch_mcp.runtime.tasks import in_thread
-from websearch_mcp.search.provider import Batch
-from websearch_mcp.search.query import Hit, Query, distinct, make_hit, with_image, without_highlights
+from websearch_mcp.search.provider import Batch, batch_of
+from websearch_mcp.search.query import Hit, Query, make_hit, with_image, without_highlights
 from websearch_mcp.search.scraper import Response, Scraper, blocked, unrecognised
 
 HOME = "https://duckduckgo.com/"
@@ -24,6 +24,7 @@ IMAGE_SAFESEARCH = {"strict": "1", "moderate": "1", "off": "-1"}  # For images, 
 IMAGE_PERIODS = {"d": "Day", "w": "Week", "m": "Month", "y": "Year"}
 NEWS_PER_PAGE = 30
 IMAGES_PER_PAGE = 100
+NOT_THE_JSON = "not the JSON that was expected"
 TOKEN = re.compile(rb"""vqd=(?:["']|(?=\d+-))([\w-]{1,200})""")
 
 
@@ -96,21 +97,22 @@ def parse(shape: type[Feed[Row]], body: bytes, page: int) -> Batch:
     try:
         feed = shape.model_validate_json(body)
     except ValidationError:
-        raise unrecognised(LABEL, "not the JSON that was expected") from None
-    hits = distinct(row.hit() for row in feed.results)
-    if feed.results and not hits:
-        raise unrecognised(LABEL, "results without addresses")
-    return Batch(hits, page, has_more=bool(feed.next))
+        raise unrecognised(LABEL, NOT_THE_JSON) from None
+    return batch_of(LABEL, [row.hit() for row in feed.results], page, has_more=bool(feed.next))
+
+
+async def get_token(scraper: Scraper, query: Query) -> tuple[str, str]:
+    """Return the text to search for, and the token that is valid for it."""
+    text = query.for_engine(COMMANDS, MAX_QUERY)
+    token = TOKEN.search(checked_body(await scraper.get(HOME, {"q": text})))
+    if token is None:
+        raise unrecognised(LABEL, "no search token")
+    return text, token[1].decode()
 
 
 async def search_feed(scraper: Scraper, query: Query, page: int) -> Batch:
-    text = query.for_engine(COMMANDS, MAX_QUERY)
-    home = await scraper.get(HOME, {"q": text})
-    token = TOKEN.search(checked_body(home))
-    if token is None:
-        raise unrecognised(LABEL, "no search token")
-
-    params = {"q": text, "l": query.region, "o": "json", "vqd": token[1].decode()}
+    text, token = await get_token(scraper, query)
+    params = {"q": text, "l": query.region, "o": "json", "vqd": token}
     if query.kind == "news":
         response = await scraper.fetch(f"{HOME}news.js", params | news_params(query, page))
         return await in_thread(parse, Feed[Story], checked_body(response), page)

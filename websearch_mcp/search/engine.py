@@ -7,14 +7,10 @@ from abc import abstractmethod
 from typing import Any, NamedTuple
 
 from websearch_mcp.errors import Inconclusive, RemoteError
-from websearch_mcp.runtime.json_client import Api
 from websearch_mcp.runtime.tasks import in_thread
-from websearch_mcp.search.provider import Batch, Provider, page_after
+from websearch_mcp.search.provider import Batch, page_after
 from websearch_mcp.search.query import Hit, Query, distinct, make_hit
-from websearch_mcp.search.scraper import Response, Scraper, blocked, parse_html
-from websearch_mcp.settings import Settings
-
-NOTHING_USABLE = "gave nothing usable, which may be a block"
+from websearch_mcp.search.scraper import Response, ScrapedProvider, blocked, parse_html
 
 
 class Layout(NamedTuple):
@@ -28,13 +24,8 @@ class Layout(NamedTuple):
     refusal: str = "false()"
 
 
-class Engine(Provider):
-    scraped = True
+class Engine(ScrapedProvider):
     layout: Layout
-
-    def __init__(self, settings: Settings, api: Api) -> None:
-        super().__init__(settings, api)
-        self._scraper = Scraper(self.label)
 
     @abstractmethod
     async def request(self, query: Query, page: int) -> Response:
@@ -45,10 +36,7 @@ class Engine(Provider):
         return href
 
     def nothing_usable(self) -> Inconclusive:
-        return Inconclusive(self.label, NOTHING_USABLE)
-
-    async def prepare(self, query: Query) -> None:
-        await self._scraper.prepare()
+        return Inconclusive(self.label, "gave nothing usable, which may be a block")
 
     async def search(self, query: Query, after: Batch | None) -> Batch:
         number = page_after(after)

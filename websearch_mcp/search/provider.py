@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
-from websearch_mcp.errors import Blocked
+from websearch_mcp.errors import Blocked, RemoteError
 from websearch_mcp.filters import WORLD, SearchKind
-from websearch_mcp.runtime.json_client import Api
-from websearch_mcp.search.query import Hit, Query
+from websearch_mcp.runtime.json_client import NOT_UNDERSTOOD, Api
+from websearch_mcp.search.query import Hit, Query, distinct
 from websearch_mcp.settings import Settings
 
 Form = tuple[tuple[str, str], ...]
@@ -77,6 +77,14 @@ class Provider(ABC):
             "time limit": query.timelimit and not self.has_timelimit,
         }
         return [name for name, ignored in filters.items() if ignored]
+
+
+def batch_of(who: str, rows: list[Hit | None], number: int = 1, has_more: bool = False) -> Batch:
+    """Keep the usable rows of a reply. One that has rows and none usable is a failure, not an empty search."""
+    hits = distinct(rows)
+    if rows and not hits:
+        raise RemoteError(who, NOT_UNDERSTOOD)
+    return Batch(hits, number, has_more)
 
 
 def page_after(batch: Batch | None) -> int:

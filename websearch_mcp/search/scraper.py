@@ -7,9 +7,12 @@ from urllib.parse import urlencode, urljoin, urlsplit
 
 from websearch_mcp.domains import is_within
 from websearch_mcp.errors import Blocked, RemoteError, TimedOut, Unreachable
+from websearch_mcp.runtime.json_client import Api
 from websearch_mcp.runtime.proxy import find_proxy
 from websearch_mcp.runtime.tasks import Lazy, in_thread
-from websearch_mcp.search.provider import with_retry_after
+from websearch_mcp.search.provider import Provider, with_retry_after
+from websearch_mcp.search.query import Query
+from websearch_mcp.settings import Settings
 
 if TYPE_CHECKING:
     import primp
@@ -156,3 +159,14 @@ class Scraper:
         except primp.PrimpError as error:
             raise network_error(self._who, error) from None
         return Response(response.status_code, headers, bytes(body))
+
+
+class ScrapedProvider(Provider):
+    scraped = True
+
+    def __init__(self, settings: Settings, api: Api) -> None:
+        super().__init__(settings, api)
+        self._scraper = Scraper(self.label)
+
+    async def prepare(self, query: Query) -> None:
+        await self._scraper.prepare()
