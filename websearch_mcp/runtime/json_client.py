@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from websearch_mcp.errors import RemoteError, TimedOut, Unreachable
 from websearch_mcp.runtime.tasks import Lazy, in_thread
@@ -17,10 +17,16 @@ from websearch_mcp.text import clip, one_line
 if TYPE_CHECKING:
     import httpx2
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Parsed = TypeVar("Parsed", bound=BaseModel)
 MAX_REPLY_BYTES = 32_000_000  # The states of a very large house.
 NOT_UNDERSTOOD = "sent an answer that could not be understood"
 BAD_CERTIFICATE = "has a certificate that cannot be verified"
+
+
+class Shape(BaseModel):
+    """The shape of a service's JSON. Its validator is built on first use, which keeps the server's start quick."""
+
+    model_config = ConfigDict(defer_build=True)
 
 
 class Options(TypedDict, total=False):
@@ -53,6 +59,13 @@ class StatusError(RemoteError):
         except (ValueError, LookupError, TypeError, RecursionError):
             return ""
         return clip(one_line(found), 200).rstrip(".") if isinstance(found, str) else ""
+
+
+def parse_json(who: str, shape: type[Parsed], content: str | bytes) -> Parsed:
+    try:
+        return shape.model_validate_json(content)
+    except ValidationError:
+        raise RemoteError(who, NOT_UNDERSTOOD) from None
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -118,13 +131,10 @@ class Api:
             raise StatusError(who, response.status_code, response.headers, bytes(content[:10_000]))
         return response.headers, bytes(content)
 
-    async def call(self, who: str, url: str, shape: type[Shape], **request: Unpack[Options]) -> Shape:
+    async def call(self, who: str, url: str, shape: type[Parsed], **request: Unpack[Options]) -> Parsed:
         """Send a request, and parse the reply."""
         _, content = await self.send(who, url, **request)
-        try:
-            return await in_thread(shape.model_validate_json, content)
-        except ValidationError:
-            raise RemoteError(who, NOT_UNDERSTOOD) from None
+        return await in_thread(parse_json, who, shape, content)
 
     async def aclose(self) -> None:
         if self._client.value:

@@ -7,9 +7,10 @@ import re
 from datetime import datetime
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ValidationError
 
 from websearch_mcp.filters import REGIONS
+from websearch_mcp.runtime.json_client import Shape
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.search.provider import Batch, batch_of
 from websearch_mcp.search.query import Hit, Query, make_hit, with_image, without_highlights
@@ -28,9 +29,7 @@ NOT_THE_JSON = "not the JSON that was expected"
 TOKEN = re.compile(rb"""vqd=(?:["']|(?=\d+-))([\w-]{1,200})""")
 
 
-class Result(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class Result(Shape):
     url: str | None = None
     title: str | None = None
     image: str | None = None
@@ -59,9 +58,7 @@ class Image(Result):
 Row = TypeVar("Row", Story, Image)
 
 
-class Feed(BaseModel, Generic[Row]):
-    model_config = ConfigDict(defer_build=True)
-
+class Feed(Shape, Generic[Row]):
     results: list[Row]
     next: str | None = None
 

@@ -6,15 +6,14 @@ It is reported to train on queries, so it is used only when MCP_SEARCH_PROVIDERS
 import re
 from datetime import date, timedelta
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
-from websearch_mcp.errors import RemoteError
 from websearch_mcp.filters import DAYS, REGIONS
-from websearch_mcp.runtime.json_client import NOT_UNDERSTOOD
+from websearch_mcp.runtime.json_client import Shape, parse_json
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.search.hosted_mcp import call_tool
-from websearch_mcp.search.provider import Batch, Provider
-from websearch_mcp.search.query import MAX_EXCERPT, Query, distinct, excerpt_hit
+from websearch_mcp.search.provider import Batch, Provider, batch_of
+from websearch_mcp.search.query import MAX_EXCERPT, Query, excerpt_hit
 
 URL = "https://mcp.exa.ai/mcp"
 LABEL = "Exa"
@@ -25,9 +24,7 @@ FIELD = re.compile(r"^(Title|URL|Published): (?!N/A$)(.*)", re.MULTILINE)
 EXCERPT = re.compile(r"^(?:Highlights|Text):", re.MULTILINE)
 
 
-class Result(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class Result(Shape):
     url: str | None = None
     title: str | None = None
     date: str | None = Field(None, alias="publishedDate")
@@ -35,9 +32,7 @@ class Result(BaseModel):
     highlights: list[str] | None = None
 
 
-class Reply(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class Reply(Shape):
     results: list[Result]
 
 
@@ -70,18 +65,13 @@ def parse_entry(entry: str) -> Result:
 def parse(text: str, query: Query) -> Batch:
     if text.startswith("No search results found"):
         return Batch([])
-    try:
-        is_plain = text.startswith("Title:")
-        rows = list(map(parse_entry, SEPARATOR.split(text))) if is_plain else Reply.model_validate_json(text).results
-    except ValidationError:
-        raise RemoteError(LABEL, NOT_UNDERSTOOD) from None
-    hits = distinct(
+    is_plain = text.startswith("Title:")
+    rows = list(map(parse_entry, SEPARATOR.split(text))) if is_plain else parse_json(LABEL, Reply, text).results
+    hits = [
         excerpt_hit(query, row.title, row.url, "\n\n".join(row.highlights or []) or row.text, row.date)
         for row in rows[:100]
-    )
-    if rows and not hits:
-        raise RemoteError(LABEL, NOT_UNDERSTOOD)
-    return Batch(hits)
+    ]
+    return batch_of(LABEL, hits)
 
 
 class Exa(Provider):

@@ -5,10 +5,8 @@ What such a server says about an error may be addressed to an agent, so none of 
 
 import re
 
-from pydantic import BaseModel, ConfigDict, ValidationError
-
 from websearch_mcp.errors import Blocked, RemoteError
-from websearch_mcp.runtime.json_client import NOT_UNDERSTOOD, Api, StatusError
+from websearch_mcp.runtime.json_client import Api, Shape, StatusError, parse_json
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.search.provider import limited, with_retry_after
 
@@ -17,28 +15,20 @@ LIMIT = re.compile(r"rate.?limit|too many requests|quota", re.IGNORECASE)
 RESULTS = ("{", "Title:")  # A limit may come as a result that is not marked as an error. Hits start like this.
 
 
-class Content(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class Content(Shape):
     text: str = ""
 
 
-class Result(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class Result(Shape):
     content: list[Content]
     isError: bool = False
 
 
-class Error(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class Error(Shape):
     message: str = ""
 
 
-class Message(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class Message(Shape):
     result: Result | None = None
     error: Error | None = None
 
@@ -53,10 +43,7 @@ def last_message(body: bytes) -> bytes:
 
 
 def read_result(who: str, body: bytes) -> str:
-    try:
-        message = Message.model_validate_json(last_message(body))
-    except ValidationError:
-        raise RemoteError(who, NOT_UNDERSTOOD) from None
+    message = parse_json(who, Message, last_message(body))
     result = message.result
     text = "\n\n".join(part.text for part in result.content).strip() if result else ""
     failed = result is None or result.isError

@@ -2,14 +2,11 @@
 
 from uuid import uuid4
 
-from pydantic import BaseModel, ConfigDict, ValidationError
-
-from websearch_mcp.errors import RemoteError
-from websearch_mcp.runtime.json_client import NOT_UNDERSTOOD, Api
+from websearch_mcp.runtime.json_client import Api, Shape, parse_json
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.search.hosted_mcp import call_tool
-from websearch_mcp.search.provider import Batch, Provider
-from websearch_mcp.search.query import Query, distinct, excerpt_hit
+from websearch_mcp.search.provider import Batch, Provider, batch_of
+from websearch_mcp.search.query import Query, excerpt_hit
 from websearch_mcp.settings import Settings
 
 URL = "https://search.parallel.ai/mcp"
@@ -17,18 +14,14 @@ LABEL = "Parallel"
 MAX_KEYWORDS = 200
 
 
-class Result(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class Result(Shape):
     url: str
     title: str | None = None
     publish_date: str | None = None
     excerpts: list[str] | None = None
 
 
-class Reply(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class Reply(Shape):
     results: list[Result]
 
 
@@ -38,12 +31,9 @@ def build_arguments(query: Query, session: str) -> dict[str, object]:
 
 
 def parse(text: str, query: Query) -> Batch:
-    try:
-        rows = Reply.model_validate_json(text).results[:100]
-    except ValidationError:
-        raise RemoteError(LABEL, NOT_UNDERSTOOD) from None
-    hits = (excerpt_hit(query, row.title, row.url, "\n\n".join(row.excerpts or []), row.publish_date) for row in rows)
-    return Batch(distinct(hits))
+    rows = parse_json(LABEL, Reply, text).results[:100]
+    hits = [excerpt_hit(query, row.title, row.url, "\n\n".join(row.excerpts or []), row.publish_date) for row in rows]
+    return batch_of(LABEL, hits)
 
 
 class Parallel(Provider):

@@ -2,11 +2,11 @@
 
 import re
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from websearch_mcp.errors import Blocked, RemoteError, SettingsError
 from websearch_mcp.filters import PERIOD_NAMES, REGIONS
-from websearch_mcp.runtime.json_client import Api, StatusError
+from websearch_mcp.runtime.json_client import Api, Shape, StatusError
 from websearch_mcp.search.provider import Batch, Provider, page_after, with_retry_after
 from websearch_mcp.search.query import Hit, Query, distinct, make_hit, with_image
 from websearch_mcp.settings import ProviderSettings, Settings, Url
@@ -20,7 +20,7 @@ class SearXNGSettings(ProviderSettings):
     searxng_url: Url = ""
 
 
-class Result(BaseModel):
+class Result(Shape):
     url: str | None = None
     title: str | None = None
     content: str | None = None
@@ -32,7 +32,7 @@ class Result(BaseModel):
     resolution: object = None
 
 
-class Reply(BaseModel):
+class Reply(Shape):
     results: list[Result]
     unresponsive_engines: list[object] | None = None
 

@@ -7,13 +7,13 @@ Its errors invite an agent to pay, so none of their words are passed on.
 from contextlib import suppress
 from email.utils import parsedate
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from websearch_mcp.errors import Blocked, RemoteError
 from websearch_mcp.filters import REGIONS
-from websearch_mcp.runtime.json_client import NOT_UNDERSTOOD, Api, StatusError
-from websearch_mcp.search.provider import Batch, Provider, limited, with_retry_after
-from websearch_mcp.search.query import Query, distinct, excerpt_hit
+from websearch_mcp.runtime.json_client import NOT_UNDERSTOOD, Api, Shape, StatusError
+from websearch_mcp.search.provider import Batch, Provider, batch_of, limited, with_retry_after
+from websearch_mcp.search.query import Query, excerpt_hit
 from websearch_mcp.settings import ProviderSettings, Secret, Settings
 
 URL = "https://api.tavily.com/search"
@@ -26,7 +26,7 @@ class TavilySettings(ProviderSettings):
     tavily_api_key: Secret = ""
 
 
-class Result(BaseModel):
+class Result(Shape):
     url: str | None = None
     title: str | None = None
     content: str | None = None
@@ -39,12 +39,12 @@ class Result(BaseModel):
         return "{:04}-{:02}-{:02}".format(*parts) if parts else self.published_date
 
 
-class Error(BaseModel):
+class Error(Shape):
     code: str = ""
     retry_after_seconds: float | None = None
 
 
-class Reply(BaseModel):
+class Reply(Shape):
     results: list[Result] | None = None
     error: Error | None = None
 
@@ -90,11 +90,10 @@ def explain(error: StatusError, has_key: bool) -> RemoteError:
 def parse(reply: Reply, query: Query, has_key: bool) -> Batch:
     if reply.error and (reply.error.retry_after_seconds or "cap_reached" in reply.error.code):
         raise reached_limit(reply.error, has_key)
-    rows = reply.results or []
-    hits = distinct(excerpt_hit(query, row.title, row.url, row.content, row.date) for row in rows[:100])
-    if reply.error or reply.results is None or (rows and not hits):
+    if reply.error or reply.results is None:
         raise RemoteError(LABEL, NOT_UNDERSTOOD)
-    return Batch(hits)
+    hits = [excerpt_hit(query, row.title, row.url, row.content, row.date) for row in reply.results[:100]]
+    return batch_of(LABEL, hits)
 
 
 class Tavily(Provider):

@@ -4,12 +4,10 @@ import asyncio
 import re
 from urllib.parse import quote
 
-from pydantic import BaseModel, ConfigDict
-
 from websearch_mcp.domains import is_within, read_sites
 from websearch_mcp.errors import RemoteError
 from websearch_mcp.filters import REGIONS
-from websearch_mcp.runtime.json_client import Api, StatusError
+from websearch_mcp.runtime.json_client import Api, Shape, StatusError
 from websearch_mcp.search.provider import Batch, Provider, limited, with_retry_after
 from websearch_mcp.search.query import Query, distinct, make_hit, without_highlights
 from websearch_mcp.settings import Settings
@@ -21,22 +19,16 @@ TYPED_SITE = re.compile(r"(?<![^\s(])-?site:\S+", re.IGNORECASE)
 WEB_OPERATOR = re.compile(r"\b(?:filetype|ext|inurl|intext|inbody|before|after):\S", re.IGNORECASE)
 
 
-class Article(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class Article(Shape):
     title: str
     snippet: str = ""
 
 
-class Found(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class Found(Shape):
     search: list[Article]
 
 
-class Reply(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class Reply(Shape):
     query: Found | None = None  # An error comes with status 200, and without this.
 
 
