@@ -10,7 +10,6 @@ from urllib.parse import urljoin, urlsplit
 from websearch_mcp.domains import is_within
 from websearch_mcp.errors import Forbidden
 from websearch_mcp.pages.page import Redirect, site
-from websearch_mcp.runtime.proxy import LOCAL_NAME as LOCAL_NAME
 
 Address = IPv4Address | IPv6Address
 

@@ -7,8 +7,8 @@ from ipaddress import ip_address
 
 from websearch_mcp.domains import ascii_host
 from websearch_mcp.errors import Forbidden, Unreachable
-from websearch_mcp.pages.address import LOCAL_NAME, Address, Policy, literal
-from websearch_mcp.runtime.proxy import is_loopback
+from websearch_mcp.pages.address import Address, Policy, literal
+from websearch_mcp.runtime.proxy import LOCAL_NAME, is_loopback
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.text import clip
 
