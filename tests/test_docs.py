@@ -18,7 +18,7 @@ from websearch_mcp.tools.catalog import CATALOG, load_tool
 from websearch_mcp.tools.toolbox import Toolbox
 from websearch_mcp.transport.clients import CLIENTS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def read(name):
@@ -84,3 +84,9 @@ def test_the_readmes_research_reply_is_the_start_of_the_real_one(server, web):
     question, shown = re.search(r"(?s)Asked \*(.*?)\*.*?```markdown\n(.*?)```", read("README.md")).groups()
     assert question == QUESTION
     assert server.text("research", query=question).startswith(as_of_today(shown) + "\n\n## 2. ")
+
+
+def test_the_readmes_warning_is_in_the_opening_line_of_the_real_reply(server, web):
+    add_example_pages(web)
+    question, shown = re.search(r"Asked \*([^*]*)\*, it warns: `(.*?)`", read("README.md")).groups()
+    assert shown in server.text("research", query=" ".join(question.split())).partition("\n")[0]
