@@ -74,3 +74,8 @@ def test_a_page_that_hides_itself_while_it_loads_is_read(read, selector):
 
 def test_a_fragment_takes_the_style_sheets_that_it_links_to():
     assert read_fragment("https://site.test/", f"<p>Gnus</p>{OLD}", ".old{display:none}") == [Paragraph("Gnus")]
+
+
+def test_a_block_that_holds_only_a_joiner_vanishes(read):
+    html = "<p>Gnus</p><p>&zwj;</p><h2>&zwj;</h2><ul><li><b>&zwj;</b> &zwj;</ul><p><b>&zwj;</b>می<b>&zwnj;</b>روم</p>"
+    assert "Gnus\n\nمی\u200cروم\n" in read(article(html))

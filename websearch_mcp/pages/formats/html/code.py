@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from websearch_mcp.document.inline import script
 from websearch_mcp.pages.formats.html.styles import NO_SIZE
 from websearch_mcp.pages.formats.html.visibility import is_hidden
-from websearch_mcp.text import INVISIBLE
+from websearch_mcp.text import visible
 
 # Code that is not in <pre>: the markup of editors and highlighters, and <code> that is laid out in lines.
 CONTAINERS = (
@@ -60,7 +60,7 @@ def collect(node: LexborNode, pieces: list[str]) -> None:
     for child in node.iter(include_text=True):
         tag = child.tag
         if tag == "-text":
-            text = INVISIBLE.sub("", child.text_content or "")
+            text = visible(child.text_content or "")
             if pieces[-1] == "\r" and text.startswith("\n"):
                 pieces.pop()
             if text and not (text.isspace() and node.tag in ("table", "tbody", "tr", "ol")):

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from websearch_mcp.document.inline import Mark, Marked, join, marks_of, with_marks
 from websearch_mcp.pages.formats.html.layout import Attributes
-from websearch_mcp.text import INVISIBLE
+from websearch_mcp.text import visible
 
 RAISED = re.compile(r"vertical-align\s*:\s*super|(?<!\S)(?:sup|superscript)(?!\S)")
 LETTER_PROPERTY = re.compile(r"\s*(?:font|background|color|mso|$)")
@@ -42,7 +42,10 @@ class Line:
         self._gap, self._last = "\n", " "
 
     def add(self, text: str, href: str, is_struck: bool, is_code: bool, in_prose: bool) -> None:
-        words = " ".join((text if text.isprintable() else INVISIBLE.sub("", text)).split())
+        before = self._pieces[-1][-1] if self._pieces and not self._gap else ""  # A joiner may have its own element.
+        words = " ".join(
+            (text if text.isascii() and text.isprintable() else visible(before + text).removeprefix(before)).split()
+        )
         if text[:1].isspace() or (words and (self.opened or self.closed) and self._stands_apart(text, in_prose)):
             self.add_space()
         if not words:

@@ -13,7 +13,7 @@ from websearch_mcp.pages.formats.html.grids import find_tables
 from websearch_mcp.pages.formats.html.layout import POST_TAGS, Attributes, Box, Layout, TextBlock, Time
 from websearch_mcp.pages.formats.html.styles import apply_styles
 from websearch_mcp.pages.formats.html.visibility import Panels, appearance, is_hidden
-from websearch_mcp.text import INVISIBLE, one_line
+from websearch_mcp.text import one_line, visible
 
 NOT_SHOWN = set(
     "-comment head title template script style canvas iframe video audio datalist rp noframes noembed".split()
@@ -346,7 +346,7 @@ def holds_blocks(node: LexborNode, tag: str) -> bool:
 
 def clean_address(href: str) -> str:
     if not href.isprintable():
-        href = re.sub(r"[\t\r\n]", "", INVISIBLE.sub("", href))
+        href = re.sub(r"[\t\r\n]", "", visible(href))
     return href.strip().replace(" ", "%20") or "#"
 
 
