@@ -79,3 +79,10 @@ def test_a_fragment_takes_the_style_sheets_that_it_links_to():
 def test_a_block_that_holds_only_a_joiner_vanishes(read):
     html = "<p>Gnus</p><p>&zwj;</p><h2>&zwj;</h2><ul><li><b>&zwj;</b> &zwj;</ul><p><b>&zwj;</b>می<b>&zwnj;</b>روم</p>"
     assert "Gnus\n\nمی\u200cروم\n" in read(article(html))
+
+
+def test_a_page_that_scripts_reveal_keeps_its_own_hidden_parts_hidden(read):
+    body = (
+        f'<div style="display:none">{as_html(paragraphs(3))}<p>Lamp <b hidden>sold out</b></p><p hidden>Obey.</p></div>'
+    )
+    assert read(page(body)).endswith(f"{paragraphs(3)[2]}\n\nLamp")

@@ -74,7 +74,7 @@ class TextBlock:
     """A block, with its place in the page and its measures. Its links' addresses are still as the page has them."""
 
     def __init__(
-        self, content: Block, box: Box, hidden: bool, is_control: bool = False, notes: tuple[str, ...] = ()
+        self, content: Block, box: Box, hidden: int, is_control: bool = False, notes: tuple[str, ...] = ()
     ) -> None:
         self.content, self.box, self.hidden = content, box, hidden
         self.is_control = is_control  # It has no words outside buttons and form fields.
@@ -135,7 +135,9 @@ def find_visible(blocks: list[TextBlock]) -> list[bool]:
     seen, unseen = sum(map(prose, visible)), sum(map(prose, hidden))
     is_bare = sum(block.unlinked for block in visible if not block.level) < 30
     is_revealed = not visible or (is_bare and unseen) or (seen < 300 and unseen > 5 * seen + 200)
-    revealed = set(hidden) if is_revealed else set()
+    # What is hidden within the revealed part stays so.
+    depth = min((block.hidden for block in hidden if prose(block)), default=1)
+    revealed = {block for block in hidden if block.hidden <= depth} if is_revealed else set()
     return [not block.hidden or block in revealed for block in blocks]
 
 

@@ -52,7 +52,7 @@ class Inherited(NamedTuple):
     quoted: bool = False
     heading: int = 0
     href: str = ""
-    hidden: bool = False
+    hidden: int = 0  # How many of them are hidden.
     struck: bool = False
     in_cell: bool = False
     in_control: bool = False
@@ -119,18 +119,18 @@ class Walker:
             tag = "table"
         if tag in BLOCKS or ((tag in ("td", "th", "del") or "-" in tag) and holds_blocks(node, tag)):
             self._block(node, tag, attributes, inherited, outer)
-        elif inherited.hidden and not outer.hidden:
+        elif inherited.hidden > outer.hidden:
             # It is written apart from its sentence, so that leaving it out keeps the sentence whole.
             for block in Walker(self._hints).walk(node, inherited):
-                self._blocks.append(TextBlock(block.content, self._box, hidden=True))
+                self._blocks.append(TextBlock(block.content, self._box, block.hidden))
         else:
             self._inline(node, tag, attributes, inherited)
 
     def _inherit(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> Inherited:
         look = appearance(attributes.get("class"), attributes.get("style"))
-        may_be_hidden = not inherited.hidden and (look.hidden or "hidden" in attributes)
+        may_be_hidden = look.hidden or "hidden" in attributes
         if tag == "noscript" or (may_be_hidden and self._hints.panels.hides(node, attributes)):
-            inherited = inherited._replace(hidden=True)
+            inherited = inherited._replace(hidden=inherited.hidden + 1)
         if tag == "a" and "href" in attributes:
             inherited = inherited._replace(href=clean_address(attributes["href"] or ""))
         if look.struck:
@@ -216,7 +216,7 @@ class Walker:
             self._code(node, inherited)
             return
         is_data = not inherited.in_cell and tables.holds_data(node, rows)
-        shown = [[cell for cell in row if inherited.hidden or self._is_shown(cell)] for row in rows] if is_data else []
+        shown = [[cell for cell in row if self._is_shown(cell)] for row in rows] if is_data else []
         if table := tables.read_table(shown, self._cell):
             for caption in node.iter():
                 if caption.tag == "caption":
