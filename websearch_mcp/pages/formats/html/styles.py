@@ -27,7 +27,7 @@ ALWAYS = re.compile(r"(@layer[^{]*|(@media)?\s*(only\s+)?(screen|all)?\s*)", re.
 PRINT = re.compile(r"@media\s+(only\s+)?print\s*", re.IGNORECASE)
 SELECTOR = re.compile(r"(?:[^,(]|\([^)]*\)?)+")
 LAST_NAMES = re.compile(r"[.#]([\w-]+)(?![\w\\-]|.*[>+~\]])")
-CLICKED = re.compile(r":(checked|target|focus-within|focus)(?![\w-])")
+CLICKED = re.compile(r"(:(checked|target|focus-within|focus)|\.(is-)?(open|opened|expanded))(?![\w-])")
 # Such a rule holds only in some state, or until scripts have loaded the page or played its entrance.
 PASSING = re.compile(
     r"(?<!\\):(?!not|is|where|has|nth-|first-|last-|root)"
@@ -102,7 +102,7 @@ def find_rivals(tree: LexborHTMLParser, rules: list[Rule], found: Matches) -> di
 
 
 def last_names(selector: str) -> list[str]:
-    return LAST_NAMES.findall(selector.rpartition(" ")[2].partition("(")[0])
+    return LAST_NAMES.findall(CLICKED.sub("", selector.rpartition(" ")[2]).partition("(")[0])
 
 
 def cascade(tree: LexborHTMLParser, rules: list[Rule]) -> Matches:

@@ -15,7 +15,7 @@ HIDING_STYLE = re.compile(
 # The class names that CSS frameworks hide by, at every width or on wide screens.
 HIDING_CLASS = re.compile(
     r"(?<!\S)(?:(?:is-|u-|(?:sm|md|lg|xl):)?hidden|hide|d-(?:(?:sm|md|lg|xl)-)?none|hidden-(?:lg|desktop)|visible-xs"
-    r"|hidden-(?:sm|md|lg)-up"
+    r"|hidden-(?:sm|md|lg)-up|w-condition-invisible"
     r"|mobile-only|only-mobile|(?:medium|large)-up--hide|large-up-hide|hide-(?:on-)?desktop|desktop-hidden)(?!\S)"
 )
 SHOWING_CLASS = re.compile(r"(?:(?:sm|md|lg|xl)[:-]|\]:)!?(?:block|flex|grid|inline|table|contents)")
@@ -31,7 +31,8 @@ TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "href", "
 STREAMED_ID = re.compile(r"S:\w+")  # Late content from React, which is shown even if its place is not found.
 MORE = re.compile(r"\W*(read|show|see|view) (more|all|the rest|full \w+)\W*", re.IGNORECASE)
 TAB_BUTTON = ":is(button[data-tab], a[data-tab], li[data-tab], .tab-button, .tab-btn, .tablinks)"
-QUESTION_TAGS = {"button", "h2", "h3", "h4", "h5", "h6"}
+TOGGLE_CLASS = re.compile(r"head|title|trigger|question", re.IGNORECASE)
+QUESTION_TAGS = {"h2", "h3", "h4", "h5", "h6"}
 # For markup without ARIA: a group of tabs, its labels, and its panels.
 TAB_SETS = [
     (".tabbed-set", ".tabbed-labels > label", ".tabbed-block"),
@@ -94,7 +95,10 @@ def is_toggle(node: LexborNode | None) -> bool:
         return False
     if node.tag == "dt" or "@click" in node.attributes or "x-on:click" in node.attributes:
         return True
-    if node.tag in QUESTION_TAGS and node.text(strip=True).endswith("?"):
+    is_button = node.tag == "button" or "onclick" in node.attributes
+    if (is_button or node.tag in QUESTION_TAGS) and node.text(strip=True).endswith("?"):
+        return True
+    if is_button and TOGGLE_CLASS.search(node.attrs.sget("class")):
         return True
     return node.css_first("[aria-expanded]") is not None and len(node.text(strip=True)) < 300
 
