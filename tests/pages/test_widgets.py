@@ -52,14 +52,18 @@ def test_a_fixed_choice_stays_on_a_line_of_its_own(read):
     pdf=('<embed src="/a.pdf" type="application/pdf">', "[Embedded content](https://site.test/a.pdf)"),
     object=('<object data="a.pdf" title="Map"></object>', "[Embedded content: Map](https://site.test/docs/a.pdf)"),
     lazy=('<iframe src="about:blank" data-src="//maps.test/1" width="50%"></iframe>', "(https://maps.test/1)"),
-    many=("".join(f'<iframe src="/{n}" title="Player"></iframe>' for n in range(4)), "4: Player](https://site.test/3)"),
+    many=("".join(f'<iframe src="/{n}" title="Player"></iframe>' for n in range(4)), "t: Player](https://site.test/3)"),
+    chart=('<iframe src="/c" style="width:0;min-width:100%"></iframe>', "[Embedded content](https://site.test/c)"),
     inline=('<iframe srcdoc="<p>Low tide at six.</p>"></iframe>', "Low tide at six."),
 )
 def test_a_frame_leaves_its_address(read, html, markdown):
     assert markdown in read(article(html))
 
 
-@pytest.mark.parametrize("attributes", ["hidden", 'width="1" height="1"', 'style="width:0;border:0"'])
+@pytest.mark.parametrize(
+    "attributes",
+    ["hidden", 'id="google_ads_iframe_1"', 'type="image/svg+xml"', 'width="1" height="1"', 'style="width:0;border:0"'],
+)
 def test_a_frame_that_shows_nothing_leaves_nothing(read, attributes):
     assert "Embedded" not in read(article(f'<iframe src="/count" {attributes}></iframe>'))
 

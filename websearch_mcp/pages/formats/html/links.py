@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 from websearch_mcp.document.blocks import Block, Heading, Table
 from websearch_mcp.document.inline import marked, marks_of, with_marks
 from websearch_mcp.pages.formats.html.layout import TextBlock, link_marks
+from websearch_mcp.pages.formats.html.widgets import FRAME_LABEL
 from websearch_mcp.pages.page import Link
 from websearch_mcp.text import clip
 
@@ -61,7 +62,7 @@ class Links:
             self._base = urljoin(url, base)
         self._origin = "/".join(self._base.partition("?")[0].partition("#")[0].split("/")[:3])
         self._resolved: dict[str, str | None] = {}
-        self._labels = Counter(label for block in main for label, _ in block.links)
+        self._labels = Counter(label for block in main for label, _ in block.links if not label.startswith(FRAME_LABEL))
         self._own = self._find_own(main)
         self._written = {url}
         self._allowance: float = FREE_CHARACTERS

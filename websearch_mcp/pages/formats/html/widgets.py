@@ -19,7 +19,9 @@ NOTES = (
     " [class*=tooltiptext], [class*=tooltip-text], [class*=tooltip-content], [role=tooltip], [role*=note])"
 )
 FRAMES = "iframe, embed, object"
-TINY = re.compile(r"(?<![\w-])(width|height)\s*:\s*\d\d?(?![\d.%a-oq-z])")
+TINY = re.compile(r"(?<![\w-])(width|height)\s*:\s*\d\d?(?![\d.%a-oq-z])(?!.*min-\1)")
+NO_CONTENT = re.compile(r"(?<![a-z])(ads?|advertisement|doubleclick|googlesyndication|recaptcha|image/\S+)(?![a-z])")
+FRAME_LABEL = "Embedded content"
 
 
 def place_streamed(tree: LexborHTMLParser) -> None:
@@ -88,12 +90,13 @@ def bracket_notes(tree: LexborHTMLParser) -> None:
 
 
 def frame_address(node: LexborNode) -> str:
-    """Return the address that a frame or an embedded file shows, unless it is too small to show anything."""
+    """Return the address that a frame or an embedded file shows, unless it is tiny, an advert or a picture."""
     attributes = node.attributes
     size = f"width:{attributes.get('width')};height:{attributes.get('height')};{attributes.get('style')}"
     addresses = ((attributes.get(name) or "").strip() for name in ("data-src", "src", "data"))
     address = next((each for each in addresses if not re.match(r"about:|javascript:|data:|blob:|$", each)), "")
-    return "" if is_hidden(attributes) or TINY.search(size) else address
+    names = f"{attributes.get('id')} {attributes.get('type')} {address.split('/')[2:3]}".lower()
+    return "" if is_hidden(attributes) or TINY.search(size) or NO_CONTENT.search(names) else address
 
 
 def link_frames(tree: LexborHTMLParser) -> None:
@@ -103,11 +106,11 @@ def link_frames(tree: LexborHTMLParser) -> None:
         inner.inner_html = node.attrs.sget("srcdoc")
         node.replace_with(inner)
     frames = {address: node for node in tree.css(FRAMES) if (address := frame_address(node))}
-    for number, (address, node) in enumerate(frames.items(), 1):
+    for address, node in frames.items():
         title = clip(one_line(node.attrs.sget("title") or node.attrs.sget("aria-label")), 60)
         line, link = tree.create_node("div"), tree.create_node("a")
         link.attrs["href"] = address
-        link.insert_child("Embedded content" + f" {number}" * (len(frames) > 1) + f": {title}" * bool(title))
+        link.insert_child(f"{FRAME_LABEL}: {title}" if title else FRAME_LABEL)
         line.insert_child(link)
         node.insert_before(line)
 
