@@ -13,7 +13,8 @@ FINAL_VALUE = re.compile(
     rb"(data-(?:to|end|stop|target|final|count(?:er|up)?|num(?:ber)?|value|purecounter)(?:-(?:to|end|value))?)=.?\d"
 )
 NUMBER = re.compile(r"\d[\d.,]*")
-ZERO = re.compile(r"(\D{0,3})0(?:[.,]0+)?(\D{0,3})")
+ZERO = re.compile(r"(\D{0,3})0+(?:[.,]0+)?(\D{0,3})")
+COUNTER_CLASS = re.compile(r"count(?!ry)|odometer|timer|num|stat(?!e|us)", re.IGNORECASE)
 NOTES = (
     ":is(span, small, cite):is([class*=sidenote], [class*=marginnote], [class*=margin-note], [class*=footnote], .note,"
     " [class*=tooltiptext], [class*=tooltip-text], [class*=tooltip-content], [role=tooltip], [role*=note])"
@@ -74,8 +75,12 @@ def finish_counters(tree: LexborHTMLParser) -> None:
     for name in sorted({name.decode() for name in FINAL_VALUE.findall(tree.raw_html)}, reverse=True):
         for node in tree.css(f"[{name}]:not(option, button, input, li, a, td)"):
             value, first = node.attrs.sget(name), node.first_child
-            zero = ZERO.fullmatch(first.text(strip=True)) if first is not None and first.is_text_node else None
-            if first is not None and zero and NUMBER.fullmatch(value):
+            is_named = COUNTER_CLASS.search(node.attrs.sget("class"))
+            if not NUMBER.fullmatch(value) or (name == "data-value" and not is_named):
+                continue
+            if first is None and is_named:
+                node.insert_child(value)
+            elif first is not None and first.is_text_node and (zero := ZERO.fullmatch(first.text(strip=True))):
                 first.replace_with(zero[1] + value + zero[2])
 
 
