@@ -98,6 +98,9 @@ SHAPES = {
     "grid_rows": f"<div>{rows('<div class=grid-cols-3>{}</div>', CELL)}</div>",
     "names_beside": f"<div>{table(columns(0, 1))}</div>\n<div>{table(columns(1, 3))}</div>",
     "frozen_columns": table(columns(0, 2), attributes="class=frozen") + table(columns(2, 3)),
+    "figures_that_scroll": table(columns(0, 2)) + f"<div class=scroller>{table(columns(2, 3))}</div>",
+    "title_and_note": f"<div><h3>Fares</h3>{rows(ROW, CELL)}<p>In crowns.</p></div>",
+    "logos_and_buttons": table(FARES).replace("North", '<img alt="North logo">North<button title="Help"></button>'),
     "header_above": f"<div>{table(FARES[:1])}</div><div>{table(FARES[1:], '<td>{}')}</div>",
 }
 

@@ -11,7 +11,7 @@ ROW = re.compile(r"(?:(?<![a-zA-Z])(?:row|tr)|Row)(?![\w-])")
 COLUMNS = re.compile(
     r"grid-template-columns\s*:\s*(?:repeat\(\s*(\d\d?)\s*,[^;]*|([^;(]+)(?:;|$))|(?<!\S)grid-cols-(\d\d?)"
 )
-FROZEN = re.compile(r"fixed|frozen|freeze|sticky|pinned|locked|float|flex|left", re.IGNORECASE)
+FROZEN = re.compile(r"fixed|frozen|freeze|sticky|pinned|locked|float|flex|left")
 NOT_IN_A_CELL = "h1, h2, h3, h4, h5, h6, [role=heading], ul, ol, table, pre, input, select, textarea, :has(> p + p)"
 ROWS_OR_GRIDS = "[class*=row i], .tr, [style*=table-row], [style*=grid-template-columns], [class*=grid-cols-]"
 LONGEST_CELL = 100
@@ -27,9 +27,12 @@ def children(node: LexborNode) -> list[LexborNode]:
     return found if all(child.is_element_node for child in found) else []
 
 
-def rows_in(node: LexborNode) -> Rows:
+def is_caption(node: LexborNode, part: LexborNode) -> bool:
+    return not children(part) and not COLUMNS.search(styling(node))
+
+
+def rows_in(node: LexborNode, parts: list[LexborNode]) -> Rows:
     """List the cells of an element's rows, which may stand in groups, or those of a flat CSS grid."""
-    parts = children(node)
     if (grid := COLUMNS.search(styling(node))) and ":grid-cols" not in styling(node):  # Not one that reflows.
         width = int(grid[1] or grid[3] or len(grid[2].split())) or 1
         return [parts[start : start + width] for start in range(0, len(parts), width)]
@@ -69,15 +72,20 @@ def touches(first: LexborNode, second: LexborNode) -> bool:
     return False
 
 
-def joined(first: LexborNode, left: Rows, right: Rows) -> Rows:
+def wrapping(table: LexborNode) -> str:
+    parent = table.parent or table
+    return " ".join(map(styling, [table, parent, parent.parent or parent])).lower()
+
+
+def joined(first: LexborNode, second: LexborNode, left: Rows, right: Rows) -> Rows:
     """Join a header to the rows below it, or names to the figures beside them. Return no rows for other tables."""
     if all(is_header(row[-1]) for row in left) and len(left[-1]) == len(right[0]) and not is_header(right[0][-1]):
         return left + right
     if len(left) != len(right) or len(left[-1]) > 3:
         return []
-    around = [first, first.parent or first, (first.parent or first).parent or first]
+    stays = FROZEN.search(wrapping(first)) or ("scroll" in wrapping(second) and "scroll" not in wrapping(first))
     has_no_names = not any(re.search(r"[^\W\d]{3}", row[0].text()) for row in right[1:])
-    is_beside = len(left[-1]) == 1 < len(right[-1]) or (has_no_names and FROZEN.search(" ".join(map(styling, around))))
+    is_beside = len(left[-1]) == 1 < len(right[-1]) or (has_no_names and stays)
     return [names + figures for names, figures in zip(left, right, strict=True)] if is_beside and len(left) > 2 else []
 
 
@@ -90,10 +98,17 @@ def find_tables(tree: LexborHTMLParser) -> dict[int, Rows]:
         if is_grid or ROW.search(styling(node)):
             holders |= {each.mem_id: each for each in (parent, node if is_grid else parent.parent or parent)}
     for key, node in holders.items():
-        if node.tag != "table" and is_table(node, rows := rows_in(node)):
+        parts = children(node) if node.tag != "table" else []
+        # A title or a note may stand with the rows.
+        has_title, has_note = (len(parts) > 3 and is_caption(node, parts[end]) for end in (0, -1))
+        if is_table(node, rows := rows_in(node, parts[has_title : len(parts) - has_note])):
             found[key] = rows
+            if has_title:
+                node.insert_before(parts[0], move=True)
+            if has_note:
+                node.insert_after(parts[-1], move=True)
     for (first, left), (second, right) in pairwise((node, find_rows(node)) for node in tree.css("table")):
-        rows = joined(first, left, right) if left and right else []
+        rows = joined(first, second, left, right) if left and right else []
         if rows and touches(first, second) and holds_data(first, rows):
             found[first.mem_id] = rows
             second.decompose(recursive=False)

@@ -55,6 +55,7 @@ class Inherited(NamedTuple):
     hidden: int = 0  # How many of them are hidden.
     struck: bool = False
     in_cell: bool = False
+    cell_text: str = ""
     in_control: bool = False
     keeps_lines: bool = False
 
@@ -232,7 +233,8 @@ class Walker:
         only = node.first_child
         if only is not None and only.next is None and only.is_text_node and not node.attributes:
             return one_line(only.text_content or "")
-        inherited = Inherited(in_cell=True, struck=appearance(node.attrs.get("class"), node.attrs.get("style")).struck)
+        struck = appearance(node.attrs.get("class"), node.attrs.get("style")).struck
+        inherited = Inherited(struck=struck, in_cell=True, cell_text=node.text(strip=True))
         blocks = Walker(self._hints).walk(node, inherited)
         texts = [numbered_text(block) for block in blocks if not block.hidden]
         joint = "; " if any(block.is_item or block.box.tag == "tr" for block in blocks) else " "
@@ -272,12 +274,15 @@ class Walker:
     def _icon(self, node: LexborNode, inherited: Inherited) -> None:
         self._box.has_picture |= node.tag == "img"
         drawn = " ".join(text.text(separator=" ") for text in node.css("text")) if node.text(strip=True) else ""
-        if words := drawn or icons.icon_words(node, self._icon_place(inherited)):
+        if words := drawn or icons.icon_words(node, self._icon_place(node, inherited)):
             self._text(f" {words} ", inherited)
 
-    def _icon_place(self, inherited: Inherited) -> icons.IconPlace:
+    def _icon_place(self, node: LexborNode, inherited: Inherited) -> icons.IconPlace:
         if inherited.in_cell:
-            return "cell"
+            # Beside text, a button's label adds nothing, and nor does a logo's if the text has its name.
+            name = node.attrs.sget("alt").removesuffix(" logo")
+            is_extra = inherited.cell_text and (inherited.in_control or (name and name in inherited.cell_text))
+            return "elsewhere" if is_extra else "cell"
         if inherited.href or inherited.in_control:
             return "elsewhere"
         if self._line.has_own_words:
