@@ -140,6 +140,7 @@ SENTENCE = "Zebras filter the menu of the day, and share the credit with anyone 
     "html",
     [
         '<div class="signature">count(<a href="/herd">Zebras</a>, limit) -> int</div>',
+        '<div class="share-price"><p>Zebras shares closed at 41.</p></div>',
         '<div class="share"><pre>share(Zebras)</pre><button>Copy</button></div>',
         '<table class="fixed"><tr><td><a href="/z">Zebras FC</a><td>4<tr><td><a href="/g">Gnus FC</a><td>9</table>',
         *(f'<p class="{name}">{SENTENCE}</p>' for name in "filter menu share credit comment fixed tooltip".split()),

@@ -142,14 +142,15 @@ def find_candidates(page: Layout, kind: PageType) -> list[Box]:
 def reads_like_content(page: Layout, box: Box, under_heading: bool) -> bool:
     """Whether nothing but its name or tag speaks against a box."""
     called = names(box)
-    first = page.blocks[box.start].content
-    if "social" in called and isinstance(first, Paragraph) and first.is_quoted:  # A quoted post.
+    first = page.blocks[box.start]
+    if "social" in called and isinstance(first.content, Paragraph) and first.content.is_quoted:  # A quoted post.
         return True
     # Most names are also everyday words, which say nothing against a few sentences.
     is_plain = box.end - box.start <= 3 and not (
         box.controls or is_landmark(box) or called & (BANNER_NAMES | SHOP_NAMES)
     )
-    if is_plain and page.prose(box) and page.link_share(box) < 0.4:
+    is_sentence = first.text.endswith(".") and first.text.count(" ") > 2 and not first.links
+    if is_plain and (page.prose(box) or is_sentence) and page.link_share(box) < 0.4:
         return True
     if page.link_share(box) > 0.2 or called & (COMMENT_NAMES | SHOP_NAMES | {"tooltip"}):
         return False
