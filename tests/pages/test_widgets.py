@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.pages.test_writing import cases
-from tests.prose import article, page, paragraphs
+from tests.prose import article, as_html, page, paragraphs
 
 MASKED = bytes([7, *(byte ^ 7 for byte in b"oars@2.10.0")]).hex()
 FARES = [("Route", "Bike", "Car"), ("North", "", "40"), ("South", "5", "")]
@@ -167,3 +167,9 @@ def test_a_thread_keeps_replies_that_stand_in_custom_elements(read, reply, repli
     head = f'<script type="application/ld+json">{json.dumps({"@type": stated})}</script>'
     content = read(page(f"<main>{question}{replies.format(''.join(map(reply.format, REPLIES)))}</main>", head))
     assert [text for text in [paragraphs(1)[0], *REPLIES] if text not in content.split("\n")] == []
+
+
+def test_long_tables_beside_a_longer_text_are_content(read):
+    specifications = table([("Part", "Weight"), *((f"Oar number {n}", f"{n} kg") for n in range(60))])
+    body = f"<main><h1>A page</h1><div><div>{as_html(paragraphs(40))}</div><div>{specifications}</div></div></main>"
+    assert "| Oar number 59 | 59 kg |" in read(page(body))

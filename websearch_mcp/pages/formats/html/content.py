@@ -150,13 +150,14 @@ def find_declared(page: Layout, measure: PrefixSums) -> dict[Box, Box]:
 
 
 def has_content_siblings(page: Layout, parent: Box, child: Box) -> bool:
-    """Whether a child's siblings are content too: further paragraphs, sections or posts."""
+    """Whether a child's siblings are content too: further paragraphs, tables, sections or posts."""
     text_tags = () if parent.tag in ("table", "tbody") else TEXT_TAGS  # A table's rows may lay out the page.
     if child.tag in text_tags:
         return True
 
     def is_text(box: Box) -> bool:
-        return box.tag in text_tags and parent.tag != "body" and page.length(box) > 20
+        data = sum(len(block.text) for block in page.within(box) if block.is_data)
+        return parent.tag != "body" and (data > LONG_TEXT or (box.tag in text_tags and page.length(box) > 20))
 
     is_post = child.tag in ("article", "section") or names(child) & POST_NAMES
     others = [box for box in parent.children if box is not child and any(page.main[box.start : box.end])]
