@@ -13,7 +13,7 @@ from pydantic import AwareDatetime, BaseModel, RootModel
 
 from websearch_mcp.errors import RemoteError
 from websearch_mcp.runtime.cache import Cache, Clock
-from websearch_mcp.runtime.json_client import MAX_REPLY_BYTES, Api, Shape, StatusError
+from websearch_mcp.runtime.json_client import MAX_REPLY_BYTES, Api, Parsed, StatusError
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.settings import Settings
 
@@ -137,7 +137,7 @@ class HomeAssistant:
             logger.warning("Home Assistant's WebSocket failed (%s); searching without areas.", type(error).__name__)
             return None
 
-    async def _get(self, path: str, shape: type[Shape], params: dict[str, str] | None = None) -> Shape:
+    async def _get(self, path: str, shape: type[Parsed], params: dict[str, str] | None = None) -> Parsed:
         headers = {"Authorization": f"Bearer {self._token}"}
         try:
             return await self._api.call(WHO, self._url + path, shape, params=params, headers=headers)
