@@ -100,7 +100,7 @@ def test_the_status_keeps_the_last_failure_and_its_age(serve, web, clock):
     web.add(DUCKDUCKGO, duckduckgo())
     server.text("web_search", query="x")
     status = health(server, "duckduckgo")
-    assert status["last_failure"] == "DuckDuckGo sent a page that this server does not recognise (HTTP 500)."
+    assert status["last_failure"] == "DuckDuckGo answered with HTTP 500."
     assert 1000 <= status["last_failure_age"] < 1100
 
 

@@ -11,7 +11,7 @@ from websearch_mcp.search.duckduckgo_feeds import COMMANDS, LABEL, MAX_QUERY, SA
 from websearch_mcp.search.duckduckgo_videos import search_videos
 from websearch_mcp.search.provider import Batch, page_after
 from websearch_mcp.search.query import Hit, Query, distinct, make_hit
-from websearch_mcp.search.scraper import ScrapedProvider, blocked, parse_html, unrecognised, with_class
+from websearch_mcp.search.scraper import ScrapedProvider, blocked, check_status, parse_html, unrecognised, with_class
 
 URL = "https://html.duckduckgo.com/html/"
 
@@ -60,6 +60,7 @@ def parse(status: int, body: bytes, number: int = 1) -> Batch:
         return Batch([], number)
     if status == 202:
         raise blocked(LABEL)
+    check_status(LABEL, status)
     raise unrecognised(LABEL, f"HTTP {status}")
 
 

@@ -14,7 +14,7 @@ from websearch_mcp.runtime.json_client import Shape
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.search.provider import Batch, batch_of
 from websearch_mcp.search.query import Hit, Query, make_hit, with_image, without_highlights
-from websearch_mcp.search.scraper import Response, Scraper, blocked, unrecognised
+from websearch_mcp.search.scraper import Response, Scraper, blocked, check_status, unrecognised
 
 HOME = "https://duckduckgo.com/"
 LABEL = "DuckDuckGo"
@@ -85,6 +85,7 @@ def image_params(query: Query, page: int) -> dict[str, str]:
 def checked_body(response: Response) -> bytes:
     if response.status == 202:
         raise blocked(LABEL)
+    check_status(LABEL, response.status)
     if response.status != 200:
         raise unrecognised(LABEL, f"HTTP {response.status}")
     return response.body

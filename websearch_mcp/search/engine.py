@@ -6,11 +6,11 @@
 from abc import abstractmethod
 from typing import Any, NamedTuple
 
-from websearch_mcp.errors import Inconclusive, RemoteError
+from websearch_mcp.errors import Inconclusive
 from websearch_mcp.runtime.tasks import in_thread
 from websearch_mcp.search.provider import Batch, page_after
 from websearch_mcp.search.query import Hit, Query, distinct, make_hit
-from websearch_mcp.search.scraper import Response, ScrapedProvider, blocked, parse_html
+from websearch_mcp.search.scraper import Response, ScrapedProvider, blocked, check_status, parse_html
 
 
 class Layout(NamedTuple):
@@ -44,8 +44,7 @@ class Engine(ScrapedProvider):
         return await in_thread(self.parse, response.status, response.body, number)
 
     def parse(self, status: int, body: bytes, number: int = 1) -> Batch:
-        if status >= 400:
-            raise RemoteError(self.label, f"answered with HTTP {status}")
+        check_status(self.label, status)
         page = parse_html(body)
         hits = distinct(map(self._parse_hit, page.xpath(self.layout.result)))
         if not hits and page.xpath(self.layout.refusal):

@@ -49,6 +49,11 @@ def unrecognised(who: str, detail: str) -> RemoteError:
     return RemoteError(who, cause, "try again later, and update websearch-mcp if it lasts")
 
 
+def check_status(who: str, status: int) -> None:
+    if status >= 400:
+        raise RemoteError(who, f"answered with HTTP {status}")
+
+
 def network_error(who: str, error: BaseException) -> RemoteError:
     """Translate an error of primp, which has no separate type for a bad certificate."""
     import primp
