@@ -38,7 +38,7 @@ def listen(settings: Settings) -> socket.socket:
     return listener
 
 
-def serve_http(toolbox: Toolbox, create_app: AppFactory, env_file: Path | None = None) -> None:
+def serve_http(toolbox: Toolbox, create_app: AppFactory, env_file: Path | None) -> None:
     import uvicorn
 
     listener = listen(toolbox.settings)

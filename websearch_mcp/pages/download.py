@@ -10,13 +10,14 @@ from h2.exceptions import H2Error
 
 from websearch_mcp.domains import is_within
 from websearch_mcp.errors import RemoteError, Unreachable
-from websearch_mcp.filters import REGIONS, WORLD
+from websearch_mcp.filters import REGIONS
 from websearch_mcp.pages.address import Address, Policy
 from websearch_mcp.pages.guard import checked_addresses
 from websearch_mcp.pages.page import site
 from websearch_mcp.runtime.json_client import BAD_CERTIFICATE, causes, is_bad_certificate
 from websearch_mcp.runtime.proxy import find_proxy
 from websearch_mcp.runtime.tasks import Lazy, in_thread
+from websearch_mcp.settings import Settings
 
 ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,text/*;q=0.9,*/*;q=0.5"
 CONNECT_SECONDS = 3
@@ -76,14 +77,14 @@ def build_tls() -> ssl.SSLContext:
 class Downloader:
     """It uses transports with no client, and so keeps no cookies and follows nothing by itself."""
 
-    def __init__(self, policy: Policy, user_agent: str, region: str = WORLD) -> None:
+    def __init__(self, policy: Policy, settings: Settings) -> None:
         self._policy = policy
-        self._has_contact = "(+" in user_agent
+        self._has_contact = bool(settings.contact)
         self._headers = {
-            "user-agent": user_agent,
+            "user-agent": settings.user_agent,
             "accept": ACCEPT,
             "accept-encoding": "gzip, deflate, br, zstd",
-            "accept-language": accept_language(region),
+            "accept-language": accept_language(settings.region),
         }
         self._tls = Lazy(build_tls)
 

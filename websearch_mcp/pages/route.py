@@ -23,7 +23,7 @@ UNSETTLED = "The page was still loading when a limit stopped it, so its content 
 class Router:
     def __init__(self, settings: Settings, clock: Clock, workers: Workers, browser: Browser) -> None:
         self._policy = Policy(settings.fetch_allow_hosts, settings.blocked_sites)
-        self._shared = Shared(Downloader(self._policy, settings.user_agent, settings.region), workers, clock)
+        self._shared = Shared(Downloader(self._policy, settings), workers, clock)
         self._browser = browser
 
     async def read(self, url: str, seconds: float) -> Page:
