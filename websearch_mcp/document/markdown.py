@@ -14,40 +14,46 @@ from websearch_mcp.text import visible
 
 PUNCTUATION = r"[!-/:-@\[-`{-~]"
 ENTITY = r"&(?:[a-zA-Z][a-zA-Z\d]{1,31}|#\d{1,7}|#[xX][\da-fA-F]{1,6});"
-MAY_BE_MARKUP = re.compile(r"[\\`<&\]]")
-# Without "](" there is no link or image, and without "]:" no definition for one to refer to.
-MARKUP = re.compile(rf"\\(?={PUNCTUATION}|$)|`|(?={ENTITY})&|(?<=\])[(:]", re.MULTILINE)
+MAY_BE_MARKUP = re.compile(r"[\\`<&\[\]]")
+# Without "![" there is no image, and without "](" no link. After "]:", two plain words cannot be a link's definition.
+MARKUP = re.compile(
+    rf"\\(?={PUNCTUATION}|$)|`|(?={ENTITY})&|(?<=!)\[|(?<=\])(?:\(|:(?! ?[^\s<]{{1,80}} [^\s\"'(]))", re.MULTILINE
+)
 TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
 # Escaping would change these for a model, and a renderer would change them without it, so they become inline code:
-# words in backticks, a formula or a word with a backslash before punctuation, and a type such as Vec<T>.
+# words in backticks, a formula or a word with a backslash before punctuation, Vec<T>, <file>, a[i](x) and vec![1].
 LITERAL = re.compile(
     r"(?<!`)`(?P<quoted>[^`\n]{1,300})`(?!`)"
-    rf"|\$\$?(?=[^\s$])(?=[^$\n]{{0,500}}\\{PUNCTUATION})[^$\n]{{1,500}}\$\$?"
-    rf"|(?<![^\s(])[^\s(]{{0,200}}\\{PUNCTUATION}\S{{0,200}}"
-    r"|\b\w{1,40}<[A-Za-z][\w, <]{0,60}>+"
+    rf"|\$\$?(?=[^\s$])(?=[^$\n]{{0,500}}\\{PUNCTUATION})[^$\n]{{1,500}}+\$\$?(?!\d)"
+    rf"|(?<![^\s(])[^\s(]{{0,200}}\\{PUNCTUATION}(?:\S{{0,200}}[^\s.,;])?"
+    r"|(?<!\w)[\w:]{0,40}+</?[A-Za-z][\w, <:.@/-]{0,60}+>+"
+    r"|\b\w{1,40}+(?:\[[^\]\n]{0,40}+\]\([^)\n]{0,80}+\)|!\[[^\]\n]{0,80}+\](?![(\[]))"
 )
-# In a quote or a list too, a line could be a heading or its underline, a fence, or the rule of a table.
+MAY_BE_LITERAL = re.compile(r"[\\`<]|\]\(|!\[")
+# In a quote, a list or a footnote too, a line could be a heading or its underline, a fence, or the rule of a table.
 BLOCK_START = re.compile(
-    r"^(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*+(?=#{1,6}(?:\s|$)|~~~|[-=:|][-=:| \t]*$)"
+    r"^(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t]|\[\^[^\]\s]++\]:)*+(?=#{1,6}(?:\s|$)|~~~|[-=:|][-=:| \t]*$)"
     r"|^[ \t>]*+(?=(?:-[ \t]+)++[-=:| \t]*$)",
     re.MULTILINE,
 )
+BLANK_LINES = re.compile(r"\n\s*\n")
 LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
-ENDS_IN_ADDRESS = re.compile(r"(?:://|www\.)\S*+\Z", re.IGNORECASE)
-BALANCED = re.compile(r"(?:[^()]|\([^()]*\))*")
-LIKE_A_SOURCE = re.compile(r"(#+ *\d+)\.(?= +\[)")  # `research` names a source as "## 1. [Title](address)".
+AUTOLINK_START = re.compile(r"://|www\.|<", re.IGNORECASE)
+UNSAFE_IN_URL = re.compile(r'[\s<>"\\`|]|(?<=!)\[|\](?=\(|:(?!\d))')
+BALANCED = re.compile(r"(?:[^()]++|\([^()]*+\))*+")
+LIKE_A_SOURCE = re.compile(r"(# *+\d++)\.(?= +\[)")  # `research` names a source as "## 1. [Title](address)".
 
 
 def clean(text: str) -> str:
-    return LINE_BREAK.sub("\n", visible(text))
+    return visible(text) if text.isprintable() else LINE_BREAK.sub("\n", visible(text))
 
 
 def escape_markup(text: str) -> str:
-    return TAG_START.sub("&lt;", MARKUP.sub(r"\\\g<0>", text))
+    return TAG_START.sub("&lt;", MARKUP.sub(r"\\\g<0>", text)) if MAY_BE_MARKUP.search(text) else text
 
 
 def bare_url(url: str) -> str:
-    return re.sub(r'[\s<>"\\`|]|\](?=[(:](?!\d))', lambda match: quote(match[0]), without_tracking(visible(url)))
+    return UNSAFE_IN_URL.sub(lambda match: quote(match[0]), without_tracking(visible(url)))
 
 
 def link(title: str, url: str) -> str:
@@ -87,52 +93,60 @@ class Line:
     """Inline Markdown, written so that no piece changes the meaning of the next."""
 
     def __init__(self, in_cell: bool) -> None:
-        self.text, self._in_cell = "", in_cell
+        self.parts: list[str] = []
+        self._in_cell = in_cell
+        self._after_code = 0  # The number of the first part after the last code.
 
     def add_text(self, text: str) -> None:
-        if not MAY_BE_MARKUP.search(text):
-            self.text += text
-            return
         position = 0
-        for literal in LITERAL.finditer(text):
-            self.text += escape_markup(text[position : literal.start()])
+        for literal in LITERAL.finditer(text) if MAY_BE_LITERAL.search(text) else ():
+            self.parts.append(escape_markup(text[position : literal.start()]))
             self.add_code(literal["quoted"] or literal[0])
             position = literal.end()
-        self.text += escape_markup(text[position:])
+        self.parts.append(escape_markup(text[position:]))
 
     def add_code(self, code: str) -> None:
-        # Renderers disagree on whether a backslash and a bar in code end a cell.
-        is_divisible = self._in_cell and "\\|" in code
-        # GitHub's dialect would take the opening backtick for a part of an address that it touches.
-        needs_space = is_divisible or self.text.endswith("`") or ENDS_IN_ADDRESS.search(self.text[-2000:])
-        self.text += " " * bool(needs_space) + (escape_markup(code) + " " if is_divisible else code_span(code))
+        if self._in_cell and "\\|" in code:  # Renderers disagree on whether a backslash and a bar in code end a cell.
+            self.parts.append(f" {escape_markup(code)} ")
+            return
+        before = "".join(self.parts[self._after_code :])
+        # The opening backtick must not become a part of an address, or of another backtick's run.
+        touches_tick = before.endswith("`") or (self._after_code and not before)
+        self.parts.append(
+            " " * bool(touches_tick or AUTOLINK_START.search(before.rpartition(" ")[2])) + code_span(code)
+        )
+        self._after_code = len(self.parts)
 
     def add_marked(self, text: str, mark: Mark) -> None:
-        self.text += "~~" * mark.is_struck
+        self.parts += ["~~"] * mark.is_struck
         if mark.url:
-            self.text = f"{self.text[:-1]}\\!" if self.text.endswith("!") else self.text
-            self.text += link(text, mark.url)
+            self.parts.append(" " * self.parts[-1].endswith("!") + link(text, mark.url))
         elif mark.is_code:
             self.add_code(text)
         else:
             self.add_text(text.replace("\n", " "))
-        self.text += "~~" * mark.is_struck
+        self.parts += ["~~"] * mark.is_struck
 
 
 def write_inline(text: str, in_cell: bool = False) -> str:
+    if not marks_of(text) and not MAY_BE_MARKUP.search(text):
+        return clean(text)
     line = Line(in_cell)
     for piece, mark in pieces(text):
         if mark:
             line.add_marked(piece, mark)
         else:
             line.add_text(piece)
-    return line.text
+    return "".join(line.parts)
+
+
+def escape_lines(lines: str) -> str:
+    return BLOCK_START.sub(lambda start: start[0] + "\\", BLANK_LINES.sub("\n", lines))
 
 
 def escape(text: str) -> str:
     """Write text with its marks, so that it stays text wherever its lines start."""
-    lines = re.sub(r"\n\s*\n", "\n", write_inline(text))
-    return BLOCK_START.sub(lambda start: start[0] + "\\", lines)
+    return escape_lines(write_inline(text))
 
 
 def write_row(row: Row) -> str:
@@ -141,8 +155,11 @@ def write_row(row: Row) -> str:
 
 
 def write_header(table: Table) -> str:
-    width = max(map(len, [table.header, *table.rows]))
-    return f"{write_row([*table.header, *[''] * (width - len(table.header))])}\n{write_row(['---'] * width)}"
+    width = max(len(table.header), max(map(len, table.rows), default=0))
+    header = write_row([*table.header, *[""] * (width - len(table.header))])
+    if not re.search(r"[^-:|\s]", header):  # As a rule, it would make a table of the line above.
+        header = header.replace("-", "\\-", 1)
+    return f"{header}\n|{' --- |' * width}"
 
 
 def write_block(block: Block) -> str:
@@ -155,7 +172,9 @@ def write_block(block: Block) -> str:
             return "> " + text.replace("\n", "\n> ") if block.is_quoted else text
         case Item():
             start = " " * sum(len(marker) + 1 for marker in block.parents) + (block.marker and f"{block.marker} ")
-            return start + (escape(block.text).strip() or "…").replace("\n", "\n" + " " * len(start))
+            return start + (escape_lines(write_inline(block.text).strip()) or "…").replace(
+                "\n", "\n" + " " * len(start)
+            )
         case Table():
             return "\n".join([write_header(block), *map(write_row, block.rows)])
         case Code():
