@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 # What a superscript may hold without changing the number or the word before it: an ordinal's ending, a sign, or cents.
-HARMLESS_SCRIPT = re.compile(r"st|nd|rd|th|er|re|e|ème|[oaºª]|TM|SM|\W+|[.,]\d\d")
+HARMLESS_SCRIPT = re.compile(r"st|nd|rd|th|er|re|ème|[ºª]|TM|SM|\W+|[.,]\d\d")
+ENDS_IN_NUMBER = re.compile(r"(?:\d\.?|\b[IVX]+|\b[Nn]\.?)$")  # As in 2e, 1.a, XIXe and No.
 
 
 class Mark(NamedTuple):
@@ -78,8 +79,9 @@ def without_links(text: str) -> str:
     return with_marks(text, (mark._replace(url="") for mark in text.marks)) if isinstance(text, Marked) else text
 
 
-def script(text: str, is_raised: bool) -> str:
-    """Write a superscript or a subscript so that it cannot be read as part of the number before it."""
-    if not text or text.startswith(("[", "^")) or HARMLESS_SCRIPT.fullmatch(text):
+def script(text: str, is_raised: bool, before: str = "") -> str:
+    """Write a superscript or a subscript so that it cannot be read as part of the number or the word `before` it."""
+    is_ordinal = text in ("a", "e", "o") and (not before or ENDS_IN_NUMBER.search(before[-20:]))
+    if not text or is_ordinal or text.startswith(("[", "^")) or HARMLESS_SCRIPT.fullmatch(text):
         return text
     return ("^" if is_raised else "_") + (text if re.fullmatch(r"[-−+]?\w+", text) else f"({text})")
