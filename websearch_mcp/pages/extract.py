@@ -11,12 +11,11 @@ from websearch_mcp.document.cutting import between, size
 from websearch_mcp.document.inline import Marked
 from websearch_mcp.document.packed import Packed
 from websearch_mcp.errors import Unreadable
-from websearch_mcp.pages.page import Link, Page, site
+from websearch_mcp.pages.page import MAX_LINKS, Link, Page, site
 from websearch_mcp.text import clip, one_line
 
 MAX_TITLE = 150
 MAX_TEXT = 15_000_000
-MAX_LINKS = 2000
 CUT = "This page is too long, and only its first 15 million characters were read."
 
 
@@ -28,8 +27,8 @@ def find_links(sections: Iterable[Section]) -> list[Link]:
     labels: dict[str, str] = {}
     for text in (text for section in sections for block in section.blocks for text in texts_of(block)):
         for mark in text.marks if isinstance(text, Marked) else ():
-            if mark.url and len(labels) < MAX_LINKS:
-                labels.setdefault(mark.url, clip(one_line(text[mark.start : mark.end]), MAX_TITLE))
+            if mark.url and mark.url not in labels and len(labels) < MAX_LINKS:
+                labels[mark.url] = clip(one_line(text[mark.start : mark.end]), MAX_TITLE)
     return [Link(label, url) for url, label in labels.items()]
 
 
@@ -45,4 +44,4 @@ def extract(parser: Callable[..., Any], *args: object) -> Any:
         sections, page = list(between(sections, 0, MAX_TEXT)), replace(page, note=f"{CUT} {page.note}".strip())
     file_name = unquote(urlsplit(page.url).path.rpartition("/")[2])
     title = clip(one_line(page.title) or one_line(file_name) or site(page.url), MAX_TITLE)
-    return replace(page, title=title, sections=Packed(sections), links=page.links or find_links(sections))
+    return replace(page, title=title, sections=Packed(sections), links=page.links[:MAX_LINKS] or find_links(sections))

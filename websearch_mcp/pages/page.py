@@ -11,6 +11,8 @@ from websearch_mcp.document.blocks import Section
 from websearch_mcp.document.packed import Packed
 from websearch_mcp.text import clip
 
+MAX_LINKS = 2000
+
 DateKind = Literal["published", "updated"]
 
 

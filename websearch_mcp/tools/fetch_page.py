@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 from websearch_mcp.document.markdown import link
 from websearch_mcp.errors import BadArguments, Busy
 from websearch_mcp.pages.address import MAX_URL, read_url
-from websearch_mcp.pages.page import Link, Page
+from websearch_mcp.pages.page import MAX_LINKS, Link, Page
 from websearch_mcp.passages.index import Document
 from websearch_mcp.passages.terms import terms
 from websearch_mcp.runtime.tasks import in_thread
@@ -46,7 +46,9 @@ def list_links(page: Page, part: Part, arguments: Arguments, budget: int) -> Par
     if arguments.start >= max(len(links), 1):
         raise BadArguments(f"The argument start is past the end of this list, which has {counted(len(links), 'link')}.")
     matching = f", {len(links)} matching the query" if arguments.query else ""
-    part = replace(part, length=len(links)).noting(f"It has {counted(len(page.links), 'link')}{matching}.")
+    count = f"It has {counted(len(page.links), 'link')}"
+    count = count if len(page.links) < MAX_LINKS else f"Only its first {MAX_LINKS:,} links were read"
+    part = replace(part, length=len(links)).noting(f"{count}{matching}.")
     room = whole_room = replace(part, next_start=len(links)).room(budget) - len("links=true and ")
     shown: list[Link] = []
     for number, each in enumerate(links[arguments.start :], arguments.start):
