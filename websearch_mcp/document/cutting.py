@@ -1,9 +1,9 @@
 """Measures and cuts blocks. An offset counts the characters of their text, and none of their Markdown."""
 
 from bisect import bisect
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, groupby, zip_longest
+from itertools import accumulate, chain, groupby, zip_longest
 
 from websearch_mcp.document import inline
 from websearch_mcp.document.blocks import Block, Code, Heading, Item, Paragraph, Row, Section, Table
@@ -13,19 +13,20 @@ SEPARATOR = 2  # What the space after a block or a cell counts for.
 BREAKS = ("\n", ". ", "。", " ")
 
 
-def row_size(row: Row) -> int:
-    return sum(map(len, row)) + SEPARATOR * len(row)
+def row_sizes(rows: Iterable[Row]) -> Iterator[int]:
+    # A table may have a million rows, so no Python code runs for each.
+    return map(SEPARATOR.__add__, map(len, map((" " * SEPARATOR).join, rows)))
 
 
 def size(block: Block) -> int:
-    """A table's header does not count, because every part of the table repeats it."""
-    return (sum(map(row_size, block.rows)) if isinstance(block, Table) else len(block.text)) + SEPARATOR
+    """Measure a block. A header does not count above rows, because every part of the table repeats it."""
+    return (sum(row_sizes(block.rows or [block.header])) if isinstance(block, Table) else len(block.text)) + SEPARATOR
 
 
 def cut(block: Block, start: int, end: int) -> Block:
     """Return the part of a block between two offsets. Of a table, that is the rows which end there."""
     if isinstance(block, Table):
-        ends = list(accumulate(map(row_size, block.rows)))
+        ends = list(accumulate(row_sizes(block.rows[: end // SEPARATOR])))
         return Table(block.header, block.rows[bisect(ends, start) : bisect(ends, end)])
     text = inline.cut(block.text, start, end)
     if isinstance(block, Code):
@@ -38,7 +39,7 @@ def cut(block: Block, start: int, end: int) -> Block:
 def longest_start(block: Block, room: int) -> int:
     """Return the last offset after a row, a line, a sentence or a word, up to which the Markdown fits. It may be 0."""
     start = cut(block, 0, room)
-    ends = list(accumulate(map(row_size, start.rows))) if isinstance(start, Table) else range(1, len(start.text) + 1)
+    ends = list(accumulate(row_sizes(start.rows))) if isinstance(start, Table) else range(1, len(start.text) + 1)
     while count := bisect(ends, room, key=lambda end: len(write_block(cut(start, 0, end)))):
         end = ends[count - 1]
         if not isinstance(start, Table):
@@ -62,12 +63,19 @@ def unfold(block: Block, room: int) -> Iterator[Block]:
         return
     room -= len(write_header(block)) + 1
     if not block.rows:
-        yield block if room > 0 else as_record((), block.header)
+        yield block if room > 0 else replace(as_record((), block.header), anchors=block.anchors)
+        return
+
+    def surely_fit(rows: Sequence[Row]) -> bool:
+        """Whether rows fit even if all of their text needs escaping."""
+        return max(row_sizes(rows)) * 4 < room and inline.Marked not in map(type, chain.from_iterable(rows))
 
     def fits(row: Row) -> bool:
-        is_short = row_size(row) * 4 < room and inline.Marked not in map(type, row)
-        return is_short or len(write_row(row)) <= room
+        return surely_fit([row]) or len(write_row(row)) <= room
 
+    if surely_fit(block.rows):
+        yield block
+        return
     anchors = block.anchors
     for is_table, rows in groupby(block.rows, fits):
         for part in [Table(block.header, list(rows))] if is_table else [as_record(block.header, row) for row in rows]:

@@ -13,27 +13,37 @@ from websearch_mcp.text import clip
 
 LONGEST_ENTRY = 50
 SHORTEST_SECTION = 200  # A shorter one is shown with what follows it.
-MORE = "; and 99999 more"
+MORE = "; and 999999 more"
 HEADING_WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+(?:\+\+|(?<=\b\w)#)?")  # 2.1.0, C++ and C# are each one word.
 SHORTEST_STEM, LONGEST_ENDING = 4, 3
 LINE_NUMBER = re.compile(r"L([1-9]\d{0,6})(?:[-C].*)?")  # As GitHub writes it: L700, or L700-L705.
 
 
+def first_entries(texts: list[str], room: int) -> list[str]:
+    """Write as many of the texts as fit in a list."""
+    written = []
+    for entry in map(escape, texts):
+        room -= len(entry)
+        if room < 0:
+            break
+        written.append(entry)
+        room -= len("; ")
+    return written
+
+
 def write_outline(headings: Collection[Heading], room: int) -> str:
     """List the headings down to the deepest level at which they all fit, or else the first of the top level."""
+    entries = [(heading.level, clip(heading.text, LONGEST_ENTRY)) for heading in headings]
     chosen: list[str] = []
-    for level in sorted({heading.level for heading in headings}):
-        texts = list(
-            dict.fromkeys(escape(clip(heading.text, LONGEST_ENTRY)) for heading in headings if heading.level <= level)
-        )
-        if len(chosen) > 2 and len("; ".join(texts)) > room:
+    for deepest in sorted({level for level, _ in entries}):
+        texts = list(dict.fromkeys(text for level, text in entries if level <= deepest))
+        if len(chosen) > 2 and len(first_entries(texts, room)) < len(texts):
             break
         chosen = texts
-    text = "; ".join(chosen)
-    if len(text) <= room:
-        return text
-    count = text.count("; ", 0, max(room - len(MORE), 0))
-    return "; ".join([*chosen[:count], f"and {len(chosen) - count} more"]) if count else ""
+    shown = first_entries(chosen, room)
+    if len(shown) < len(chosen) and (shown := first_entries(chosen, room - len(MORE))):
+        shown.append(f"and {len(chosen) - len(shown)} more")
+    return "; ".join(shown)
 
 
 def heading_words(text: str) -> list[str]:
@@ -60,6 +70,7 @@ class Content:
     """The blocks of the main content, with the offset of each. `room` is the most that a table's row may take."""
 
     def __init__(self, sections: Iterable[Section], room: int) -> None:
+        self.row_room = room
         self.blocks = [part for block in main_blocks(sections) for part in unfold(block, room)]
         *self.starts, end = accumulate(map(size, self.blocks), initial=0)
         self.length = max(end - SEPARATOR, 0)

@@ -1,14 +1,14 @@
 """The reply of `fetch_page`, and how a part of a long page is fitted into its budget. The cutting runs in a worker."""
 
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date as Date
+from typing import NamedTuple
 
-from websearch_mcp.document.blocks import Block, Code, Heading, Section, Table
+from websearch_mcp.document.blocks import Block, Code, Heading, Paragraph, Section, Table
 from websearch_mcp.document.cutting import SEPARATOR, between, cut, longest_start, size
-from websearch_mcp.document.inline import without_links
-from websearch_mcp.document.markdown import bare_url, escape, joint, link, write, write_block, write_header
+from websearch_mcp.document.markdown import bare_url, escape, joint, link, write_block, write_header
 from websearch_mcp.document.packed import Packed
 from websearch_mcp.errors import BadArguments
 from websearch_mcp.pages.page import DateKind, Link, Page
@@ -16,7 +16,18 @@ from websearch_mcp.text import WEB_TEXT, clip, today
 from websearch_mcp.tools.outline import Content, write_outline
 
 OUTLINE_SHARE = 0.12  # Of the first part of a long page.
-LONGEST_OPENING = 300  # About what the lines around the content take.
+
+
+def write_title(title: str) -> str:
+    return write_block(Heading(title, 1))
+
+
+def shortened(text: str, room: int, write: Callable[[str], str] = escape) -> str:
+    """Clip a text until it fits once it is written."""
+    while text and (length := len(write(text))) > room:
+        kept = len(text) * room // length
+        text = clip(text, kept) if kept > 1 else ""
+    return text
 
 
 @dataclass(frozen=True)
@@ -41,7 +52,7 @@ class Part:
         listed = [f"- {link(each.text, each.url)}" for each in self.links]
         body = "\n".join(filter(None, [self.before, self.content.strip("\n"), *listed]))
         more = f"For more, call fetch_page with {'links=true and ' * bool(self.links)}start={self.next_start}."
-        source = f"{write_block(Heading(self.title, 1))}\n{bare_url(self.url)}{dated}{outline}"
+        source = f"{write_title(self.title)}\n{bare_url(self.url)}{dated}{outline}"
         return "\n\n".join(filter(None, [opening, source, body, more if self.next_start else ""]))
 
     def room(self, budget: int) -> int:
@@ -54,69 +65,86 @@ class Part:
 
 def empty_part(page: Page, budget: int) -> Part:
     spare = budget - 200
-    title, url, note = clip(page.title, spare // 8), clip(bare_url(page.url), spare // 3), clip(page.note, spare // 4)
+    title, note = shortened(page.title, spare // 8 + 2, write_title), shortened(page.note, spare // 4)
+    url = clip(bare_url(page.url), spare // 3)
     return Part(title, url, page.date, "", 0, note=note, date_kind=page.dated.kind if page.dated else None)
 
 
 def content_of(page: Page, budget: int) -> Content:
-    return Content(page.sections, max(budget - LONGEST_OPENING, 0) // 2)
+    """Lay out a page. Its offsets depend on nothing but the page and the budget, so they hold from call to call."""
+    return Content(page.sections, replace(empty_part(page, budget), next_start=10**8).room(budget) // 2)
 
 
 def blocks_from(content: Content, start: int, stop: int) -> Iterator[tuple[int, Block]]:
     """Yield each block from an offset on, with its own offset. The first may be the rest of a block."""
-    for number in range(bisect(content.starts, start) - 1, bisect(content.starts, stop - 1)):
+    for number in range(max(bisect(content.starts, start) - 1, 0), bisect(content.starts, stop - 1)):
         offset, block = content.starts[number], content.blocks[number]
         if offset < start:
             end = offset + size(block)
-            block = cut(block, start - offset, end)
-            offset = start if isinstance(block, Code) else end - size(block)
             if end - start <= SEPARATOR:
                 continue
+            block = cut(block, start - offset, end)
+            offset = end - size(block) if isinstance(block, Table) else start
         yield offset, block
 
 
-def take(content: Content, start: int, stop: int, room: int) -> tuple[list[Block], int]:
+class Taken(NamedTuple):
+    offset: int
+    block: Block
+    markdown: str  # With the space before it.
+
+
+def take(content: Content, start: int, stop: int, room: int) -> tuple[list[Taken], int]:
     """Return the blocks that fit, and the offset after them. One is divided only if much room would be left over."""
-    taken: list[tuple[int, Block]] = []
+    taken: list[Taken] = []
     left = room
     for offset, block in blocks_from(content, start, stop):
-        left -= len(joint(taken[-1][1], block)) if taken else 0
-        length = len(write_block(block)) if size(block) < room * 2 else room * 2
-        if length <= left:
-            taken.append((offset, block))
-            left -= length
+        space = joint(taken[-1].block, block) if taken else ""
+        left -= len(space)
+        markdown = write_block(block) if size(block) < room * 2 else None
+        if markdown is not None and len(markdown) <= left:
+            taken.append(Taken(offset, block, space + markdown))
+            left -= len(markdown)
             continue
-        never_fits = length > room and isinstance(block, Table | Code)
+        never_fits = isinstance(block, Table | Code) and (markdown is None or len(markdown) > room)
         end = longest_start(block, left) if left > room * (0.2 if never_fits else 0.75) else 0
-        if not (end or taken or isinstance(block, Table)):  # An address is longer than the room.
-            block = replace(block, text=without_links(block.text))
+        if not (end or taken or isinstance(block, Table)):  # An address or an indent is longer than the room.
+            block = Paragraph(block.text[:room])
             end = longest_start(block, left) or 1
         if end:
-            return [*(block for _, block in taken), cut(block, 0, end)], offset + end
-        while len(taken) > 1 and isinstance(taken[-1][1], Heading) and left < room / 2:  # It goes with its text.
-            offset, block = taken.pop()
-            left += size(block)
-        return [block for _, block in taken], offset
-    return [block for _, block in taken], stop
+            block = cut(block, 0, end)
+            return [*taken, Taken(offset, block, space + write_block(block))], offset + end
+        while len(taken) > 1 and isinstance(taken[-1].block, Heading) and left < room / 2:  # It goes with its text.
+            offset, _, markdown = taken.pop()
+            left += len(markdown)
+        return taken, offset
+    return taken, stop
 
 
 def cut_part(part: Part, content: Content, start: int, stop: int, budget: int) -> Part:
     """Fill a part with the content from `start`, up to `stop` if that fits."""
-    part = replace(part, length=content.length)
-    blocks, end = take(content, start, stop, replace(part, next_start=stop % content.length).room(budget))
+
+    def fill(part: Part, next_start: int) -> tuple[Part, list[Taken], int]:
+        room = replace(part, next_start=next_start).room(budget)
+        if room < content.row_room:  # The notes give way, so that any block can be started.
+            part = replace(part, note=shortened(part.note, len(escape(part.note)) + room - content.row_room))
+        return part, *take(content, start, stop, max(room, content.row_room))
+
+    whole = part = replace(part, length=content.length)
+    end = -1
+    if stop - start < budget:
+        part, taken, end = fill(whole, stop if stop < content.length else 0)
     if end < stop:
-        if not start:
-            part = with_outline(part, content, budget)
-        blocks, end = take(content, start, stop, max(replace(part, next_start=content.length).room(budget), 1))
-    text = write(blocks)
-    if blocks and isinstance(blocks[0], Table) and start not in content.starts:
-        part = replace(part, before=write_header(blocks[0]))
+        part, taken, end = fill(whole if start else with_outline(whole, content, budget), content.length)
+    text = "".join(each.markdown for each in taken)
+    if taken and isinstance(first := taken[0].block, Table) and taken[0].offset not in content.starts:
+        part = replace(part, before=write_header(first))
         text = text[len(part.before) + 1 :]
     if end >= content.length:
         return replace(part, content=text)
     # Parts end in the space before the next, so that a script can join them.
     following = content.blocks[bisect(content.starts, end) - 1]
-    space = joint(blocks[-1], following) if blocks and end in content.starts else "\n" * (not text.endswith(" "))
+    space = joint(taken[-1].block, following) if taken and end in content.starts else "\n" * (not text.endswith(" "))
     return replace(part, content=text + space, next_start=end)
 
 
@@ -130,7 +158,7 @@ def with_outline(part: Part, content: Content, budget: int) -> Part:
 def read_part(page: Page, part: Part, budget: int, start: int = 0, section: str = "", fragment: str = "") -> Part:
     """Fill a part from an offset, a section or a fragment. For an unknown section, give the outline."""
     content = content_of(page, budget)
-    if start >= content.length:
+    if start >= max(content.length, 1):
         raise BadArguments(f"The argument start is past the end of this page, which has {content.length} characters.")
     if section and (span := content.find_section(section)):
         return cut_part(part, content, *span, budget)
@@ -141,7 +169,7 @@ def read_part(page: Page, part: Part, budget: int, start: int = 0, section: str 
     if section:
         part = part.noting("It has no headings, so this is the top.")
     elif fragment and (found := content.find_fragment(fragment)):
-        part, start = part.noting("This starts at the address's #fragment."), min(found, content.length - 1)
+        part, start = part.noting("This starts at the address's #fragment."), max(min(found, content.length - 1), 0)
     elif fragment and found is None and content.length > part.room(budget):
         part = part.noting("The #fragment was not found, so this is the top.")
     return cut_part(part, content, start, content.length, budget)
@@ -157,5 +185,5 @@ def find_section(page: Page, section: str, budget: int) -> tuple[Packed | None, 
 def whole_text(page: Page, longest: int) -> tuple[str, bool]:
     """Return as much of a page's Markdown as fits, and whether that is all of it."""
     content = content_of(page, longest)
-    blocks, end = take(content, 0, content.length, longest)
-    return write(blocks), end >= content.length
+    taken, end = take(content, 0, content.length, longest)
+    return "".join(each.markdown for each in taken), end >= content.length
