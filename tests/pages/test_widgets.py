@@ -169,7 +169,7 @@ def test_a_thread_keeps_replies_that_stand_in_custom_elements(read, reply, repli
     assert [text for text in [paragraphs(1)[0], *REPLIES] if text not in content.split("\n")] == []
 
 
-def test_long_tables_beside_a_longer_text_are_content(read):
+def test_long_tables_beside_a_longer_text_are_content(roomy_server, web):
     specifications = table([("Part", "Weight"), *((f"Oar number {n}", f"{n} kg") for n in range(60))])
     body = f"<main><h1>A page</h1><div><div>{as_html(paragraphs(40))}</div><div>{specifications}</div></div></main>"
-    assert "| Oar number 59 | 59 kg |" in read(page(body))
+    assert "| Oar number 59 | 59 kg |" in roomy_server.text("fetch_page", url=web.add("https://site.test/", page(body)))
