@@ -87,3 +87,8 @@ def test_any_start_reads_on_to_the_end(page_and_words, budget, share):
 @given(pages(), BUDGETS, st.sampled_from(["section", "fragment"]), st.sampled_from(["plain", "\u4e00", "L3", "zebra"]))
 def test_a_section_or_a_fragment_fits_whether_or_not_it_is_found(page_and_words, budget, argument, name):
     read(page_and_words[0], budget, **{argument: name})
+
+
+def test_a_table_with_only_a_header_is_read():
+    page = Page("https://a.test/", "Tolls", None, [Section([Table(["Town", "Toll"], [])])])
+    assert read(page, 400).content == "| Town | Toll |\n| --- | --- |"

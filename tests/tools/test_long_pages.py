@@ -144,11 +144,6 @@ def test_a_link_with_a_general_label_is_named_after_its_item(server, web):
     ]
 
 
-def test_a_table_with_only_a_header_is_read(server, web):
-    url = web.add("https://site.test/a.csv", Reply("Town,Toll\n", type="text/csv"))
-    assert server.text("fetch_page", url=url).endswith("\n\n| Town | Toll |\n| --- | --- |")
-
-
 def test_a_list_of_links_says_that_it_was_cut(server, web):
     web.add(URL, page("".join(f'<p><a href="/{n}">Story {n}</a>' for n in range(2100)) + "<a href=/z>Zebras</a>"))
     assert "Only its first 2,000 links were read" in server.text("fetch_page", url=URL, links=True, query="zebras")

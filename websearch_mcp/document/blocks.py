@@ -52,7 +52,7 @@ class Code:
 Block = Heading | Paragraph | Item | Table | Code
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # With slots too, it is slow to unpickle.
 class Section:
     """A run of blocks. Only the main ones make up a plain read, but any may hold an answer."""
 
