@@ -70,7 +70,7 @@ async def run_tool(toolbox: Toolbox, tool: Tool, words: list[str], as_json: bool
     return json.dumps(to_jsonable_python(reply), indent=2, ensure_ascii=False) if as_json else reply.render()
 
 
-async def call(toolbox: Toolbox, name: str, words: list[str], as_json: bool, show_help: bool = False) -> int:
+async def call(toolbox: Toolbox, name: str, words: list[str], as_json: bool, show_help: bool) -> int:
     try:
         async with aclosing(toolbox):
             tool = toolbox.find(name)
