@@ -1,4 +1,4 @@
-"""DuckDuckGo's videos. `ddgs` writes the request and reads the reply: https://pypi.org/project/ddgs/
+"""DuckDuckGo's videos. `ddgs` writes the request and reads the reply: https://github.com/deedy5/ddgs
 
 It does not send the request, because its client follows any redirect and hides a block.
 """
