@@ -23,16 +23,15 @@ BANNER_NAMES = (
     | frozenset("ad ads advert advertisement sponsored promo newsletter subscribe signup related bio".split())
 )
 NOTE_NAMES = frozenset("note warning tip caution admonition callout footnote footnotes endnotes sidenote".split())
-NAMES = CONSENT_NAMES | frozenset(
-    """nav navbar navigation menu megamenu submenu breadcrumb breadcrumbs pagination pager toc footer sidebar modal
-    popup popover drawer minicart newsletter subscribe login signup related similar recommended recommendations upsell
-    trending sponsored advertisement advert ad ads promo share sharing social filter filters facet facets
-    overlay tags bio toolbar announcement dropdown tooltip sort rail crumbs subnav fixed""".split()
+NAMES = BANNER_NAMES | frozenset(
+    """nav navbar navigation menu megamenu submenu breadcrumb breadcrumbs pagination pager toc footer sidebar minicart
+    login similar recommended recommendations upsell trending share sharing social filter filters facet facets tags
+    toolbar announcement dropdown tooltip sort rail crumbs subnav fixed""".split()
 )
 # Such classes as has-sidebar, tag-cookies, md:backdrop-filter and comments-open say nothing of what the element is.
 IDLE_CLASS = re.compile(
-    r"(?<!\S)(?:(?:has|with|no|is|tag|category|backdrop)[-_]|[^\s:\[]*[:\[])\S*"
-    r"|(?<!\S)\S*[-_](?:open|closed|enabled|disabled|allowed|on|off)(?!\S)"
+    r"\s(?:(?:has|with|no|is|tag|category|backdrop)[-_]|[^\s:\[]*[:\[])\S*"
+    r"|\s\S*[-_](?:open|closed|enabled|disabled|allowed|on|off)(?!\S)"
 )
 NAME_WORD = re.compile("[A-Z]*[a-z]+|[A-Z]+")
 ASIDE_HEADING = re.compile(
@@ -71,7 +70,7 @@ LONGEST_CARD = 700
 
 @lru_cache(4096)
 def label_words(label: str) -> frozenset[str]:
-    return frozenset(map(str.lower, NAME_WORD.findall(IDLE_CLASS.sub("", label))))
+    return frozenset(map(str.lower, NAME_WORD.findall(IDLE_CLASS.sub("", f" {label}"))))
 
 
 def is_subsection(box: Box) -> bool:
@@ -198,7 +197,7 @@ def find_cards(page: Layout) -> list[Box]:
         linked = (block for block in page.within(box) if block.linked > len(block.text) * 0.8)
         return any((block.level or block.linked > 15) and block.links[0][1][0] != "#" for block in linked)
 
-    groups = [(list(filter(is_card, alike)), alike) for box in page.boxes for alike in box.repeated_children()]
+    groups = [(list(filter(is_card, alike)), alike) for alike in page.repeats]
     return [card for cards, alike in groups if len(cards) > max(1, len(alike) / 2) for card in cards]
 
 

@@ -53,7 +53,7 @@ def guess_type(page: Layout) -> PageType:
     if sum(box.tag.endswith(POST_TAGS) for box in page.boxes) > 1:
         return "thread"
     comments = page.outermost(lambda box: bool(names(box) & {"comment", "comments"}) and box.tag != "body")
-    posts = [box for box in page.boxes if re.fullmatch(r"\w+\.(post|message|reply)", box.selector)]
+    posts = [box for box in page.boxes if box.selector.endswith((".post", ".message", ".reply"))]
     # The posts on the front page of a blog have headings.
     posts = [box for box in posts if not any(block.level for block in page.within(box))]
     said = max(sum(map(page.prose, comments)), sum(map(page.prose, posts)) if len(posts) > 2 else 0)

@@ -51,6 +51,6 @@ def icon_words(node: LexborNode, place: IconPlace) -> str:
         return label
     if place in ("cell", "start of item"):
         return icon_sign(node)
-    is_followed = node.next is not None and node.next.is_text_node and bool(node.next.text(strip=True))
-    is_word = place == "sentence" and node.tag == "img" and is_followed and ICON_NAME.fullmatch(label)
-    return label if is_word else ""
+    after = node.next if place == "sentence" and node.tag == "img" else None
+    is_followed = after is not None and after.is_text_node and after.text(strip=True)
+    return label if is_followed and ICON_NAME.fullmatch(label) else ""

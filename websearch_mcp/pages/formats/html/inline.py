@@ -7,9 +7,9 @@ from selectolax.lexbor import LexborNode
 
 from websearch_mcp.document.inline import Mark, Marked, join, marks_of, with_marks
 from websearch_mcp.pages.formats.html.layout import Attributes
+from websearch_mcp.pages.formats.html.visibility import appearance
 from websearch_mcp.text import visible
 
-RAISED = re.compile(r"vertical-align\s*:\s*super|(?<!\S)(?:sup|superscript|footnote-?(?:ref|anchor))(?!\S)")
 LETTER_PROPERTY = re.compile(r"\s*(?:font|background|color|mso|$)")
 EDITOR_CLASS = re.compile(r"[cs]\d+|(?:Normal)?TextRun\b.*")
 ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
@@ -96,13 +96,10 @@ def on_one_line(texts: list[str]) -> str:
     return with_marks(text.replace("\n", " "), marks_of(text)) if "\n" in text else text
 
 
-def acts_as_superscript(node: LexborNode, tag: str, attributes: Attributes) -> bool:
+def acts_as_superscript(node: LexborNode, attributes: Attributes) -> bool:
     """Whether an element is raised by its style, or by its role as a footnote mark, with no <sup> inside."""
-    if (tag == "span" and attributes) or "footnote" in (attributes.get("class") or ""):
-        is_raised = bool(RAISED.search(f"{attributes.get('style')} {attributes.get('class')}"))
-    else:
-        is_raised = attributes.get("role") == "doc-noteref"
-    return is_raised and node.css_first("sup") is None
+    look = appearance(attributes.get("class"), attributes.get("style"))
+    return (look.raised or attributes.get("role") == "doc-noteref") and node.css_first("sup") is None
 
 
 def is_editor_span(attributes: Attributes) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Literal
 
@@ -17,7 +17,13 @@ DATA = Table | Code
 PROSE = 70  # A block with more characters than this outside its links is running text.
 
 
-@dataclass(eq=False)
+@lru_cache(4096)
+def selector_of(tag: str, classes: str | None) -> str:
+    first_class = (classes or "").strip().partition(" ")[0]
+    return f"{tag}.{first_class.rstrip('0123456789')}"
+
+
+@dataclass(eq=False, slots=True)
 class Box:
     """A block-level element. It holds the blocks from `start` up to `end`."""
 
@@ -31,18 +37,10 @@ class Box:
     has_picture: bool = False
     names: frozenset[str] | None = None  # Kept by `boilerplate.names`.
 
-    @cached_property
+    @property
     def selector(self) -> str:
         """Its tag and first class, which boxes from one template share."""
-        first_class = (self.attributes.get("class") or "").strip().partition(" ")[0]
-        return f"{self.tag}.{first_class.rstrip('0123456789')}"
-
-    def repeated_children(self) -> list[list["Box"]]:
-        """List each group of children that come from one template."""
-        groups: dict[str, list[Box]] = {}
-        for child in self.children if len(self.children) > 1 else ():
-            groups.setdefault(child.selector, []).append(child)
-        return [group for group in groups.values() if len(group) > 1]
+        return selector_of(self.tag, self.attributes.get("class"))
 
     def ancestors(self) -> Iterator["Box"]:
         box = self
@@ -51,23 +49,21 @@ class Box:
             yield box
 
 
-def link_marks(text: str) -> Iterator[Mark]:
-    """Yield a mark for each link, also where inline code divides it into several."""
-    link = None
+def link_marks(text: str) -> list[Mark]:
+    """List a mark for each link, also where inline code divides it into several."""
+    links: list[Mark] = []
     for mark in marks_of(text):
+        last = links[-1] if links else None
         if (
-            link
-            and link.url == mark.url
-            and link.is_struck == mark.is_struck
-            and not text[link.end : mark.start].strip(" ")
+            last
+            and last.url == mark.url
+            and last.is_struck == mark.is_struck
+            and not text[last.end : mark.start].strip(" ")
         ):
-            link = link._replace(end=mark.end)
-            continue
-        if link:
-            yield link
-        link = mark if mark.url else None
-    if link:
-        yield link
+            links[-1] = last._replace(end=mark.end)
+        elif mark.url:
+            links.append(mark)
+    return links
 
 
 class TextBlock:
@@ -84,8 +80,12 @@ class TextBlock:
         self.is_data = isinstance(content, DATA)
         texts = list(texts_of(content)) if isinstance(content, Table) else [content.text]
         self.text = " ".join(texts)
-        self.links = [(text[link.start : link.end], link.url) for text in texts for link in link_marks(text)]
-        self.linked = sum(len(label) for label, _ in self.links) if self.links else 0
+        self.links: list[tuple[str, str]] = []
+        self.linked = 0
+        for text in texts:
+            for link in link_marks(text):
+                self.links.append((text[link.start : link.end], link.url))
+                self.linked += link.end - link.start
         self.unlinked = len(self.text) - self.linked
 
 
@@ -151,6 +151,15 @@ class Layout:
         self.main = list(self.visible)
         self.title: int | None = None  # The position of the title's heading.
         self.length, self.clickable, self.prose = self.sums(length), self.sums(clickable), self.sums(prose)
+
+    @cached_property
+    def repeats(self) -> list[list[Box]]:
+        """Each group of siblings that come from one template."""
+        groups: dict[tuple[Box, str], list[Box]] = {}
+        for box in self.boxes:
+            for child in box.children if len(box.children) > 1 else ():
+                groups.setdefault((box, child.selector), []).append(child)
+        return [group for group in groups.values() if len(group) > 1]
 
     def sums(self, measure: Callable[[TextBlock], int]) -> PrefixSums:
         """Measure the blocks that are marked now."""

@@ -15,11 +15,11 @@ LONGEST_RECORD, MOST_RECORD_BLOCKS = 350, 25
 
 def find_records(page: Layout) -> dict[TextBlock, Box]:
     """Map each block to the small box that it shares with others, such as a product's card or a label and its value."""
-    repeated = {child for box in page.boxes if box.children for alike in box.repeated_children() for child in alike}
+    repeated = {child for alike in page.repeats for child in alike}
 
     def is_record(box: Box) -> bool:
-        is_small = box.end - box.start < MOST_RECORD_BLOCKS and page.length(box) < LONGEST_RECORD
-        return box in repeated and is_small and box.tag not in ("p", "ul", "ol")
+        is_small = box in repeated and box.end - box.start < MOST_RECORD_BLOCKS and page.length(box) < LONGEST_RECORD
+        return is_small and box.tag not in ("p", "ul", "ol")
 
     return {block: box for box in page.outermost(is_record) for block in page.within(box)}
 
@@ -96,9 +96,8 @@ def find_sections(page: Layout, links: Links, skipped: int | None) -> list[Secti
         if anchors and is_main:
             content.anchors, anchors = anchors + content.anchors, ()
         if isinstance(content, Item) and not content.marker and not (run and isinstance(run[-1], Item)):
-            content = Paragraph(
-                content.text, anchors=content.anchors
-            )  # Its item began with a heading, or was left out.
+            # Its item began with a heading, or was left out.
+            content = Paragraph(content.text, anchors=content.anchors)
         last = run[-1] if run and record and record is records.get(block) else None
         if isinstance(last, Paragraph) and isinstance(content, Paragraph) and last.is_quoted == content.is_quoted:
             run[-1] = Paragraph(join([last.text, content.text], "\n"), last.is_quoted, last.anchors + content.anchors)

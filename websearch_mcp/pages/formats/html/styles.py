@@ -4,10 +4,9 @@ The parser's engine matches the selectors. Only a few properties are read, which
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -33,7 +32,7 @@ PASSING = re.compile(
     r"(?<!\\):(?!not|is|where|has|nth-|first-|last-|root)"
     r"|(?<![a-z])(no-?js|cloak|(pre)?load|lazy|animat|invisible|wow|aos|reveal|fade|hydrat|unresolved|(anti)?flicker)"
 )
-MAX_SELECTORS, MAX_NESTING = 1000, 10
+FEW_SELECTORS, MAX_SELECTORS, MAX_NESTING = 20, 1000, 10
 LONGEST_HIDDEN = 1000  # A sheet hides a longer text, or the whole page, only until a script shows it.
 
 
@@ -45,15 +44,12 @@ class Rule:
     is_important: bool
     is_conditional: bool
     position: int
+    is_wanted: bool
 
     @cached_property
     def rank(self) -> tuple[int, ...]:
         """Its place in the cascade: by importance, specificity and position."""
         return self.is_important, *(len(kind.findall(self.selector)) for kind in SPECIFIC), self.position
-
-    @property
-    def is_wanted(self) -> bool:
-        return bool(re.fullmatch(WANTED[self.name], self.value))
 
 
 Matches = list[tuple[LexborNode, Rule]]
@@ -75,8 +71,10 @@ def parse(css: str, properties: list[str]) -> Iterator[Rule]:
         if not any(map(PRINT.fullmatch, around)):
             # What has a transition or an animation is about to change.
             is_conditional = "transition" in text or "animation" in text or not all(map(ALWAYS.fullmatch, around))
-            for (name, value, mark), selector in product(declared, SELECTOR.findall(selectors)):
-                yield Rule(selector.strip(), name, value.strip(), bool(mark), is_conditional, position)
+            for name, value, mark in declared:
+                is_wanted = bool(re.fullmatch(WANTED.get(name, ZERO), value.strip()))
+                for selector in SELECTOR.findall(selectors):
+                    yield Rule(selector.strip(), name, value.strip(), bool(mark), is_conditional, position, is_wanted)
 
 
 def select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
@@ -86,14 +84,18 @@ def select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
         return []
 
 
+def may_match(rules: Iterable[Rule], nodes: Iterable[LexborNode]) -> list[Rule]:
+    """Keep the rules whose selectors end in classes and ids that the elements have. Matching is far slower."""
+    names = set(" ".join(f"{node.id} {node.attrs.sget('class')}" for node in nodes).split())
+    ends = ((rule, CLICKED.sub("", rule.selector.rpartition(" ")[2]).partition("(")[0]) for rule in rules)
+    return [rule for rule, end in ends if names.issuperset(LAST_NAMES.findall(end))][:MAX_SELECTORS]
+
+
 def find_rivals(tree: LexborHTMLParser, rules: list[Rule], found: Matches) -> dict[tuple[int, str], tuple[int, ...]]:
     """For an element's `mem_id` and a property, rank the best other value on any screen or after a click."""
-    names = {name for node, _ in found for name in [node.id, *node.attrs.sget("class").split()]}
     weakest = {rule.name: rule.rank for _, rule in sorted(found, key=lambda pair: pair[1].rank, reverse=True)}
-    # Matching is slow, and a rule can match only if the names at the end of its selector are there.
-    likely = (rule for rule in rules if rule.name in weakest and names.issuperset(last_names(rule.selector)))
-    others = (rule for rule in likely if not rule.is_wanted or rule.name == "grid-template-columns")
-    rivals = [rule for rule in others if rule.rank > weakest[rule.name]][:MAX_SELECTORS]
+    others = (each for each in rules if each.name in weakest and (not each.is_wanted or each.name.startswith("grid")))
+    rivals = [rule for rule in may_match(others, (node for node, _ in found)) if rule.rank > weakest[rule.name]]
     return {
         (node.mem_id, rule.name): rule.rank
         for rule in sorted(rivals, key=lambda rule: rule.rank)
@@ -101,14 +103,11 @@ def find_rivals(tree: LexborHTMLParser, rules: list[Rule], found: Matches) -> di
     }
 
 
-def last_names(selector: str) -> list[str]:
-    return LAST_NAMES.findall(CLICKED.sub("", selector.rpartition(" ")[2]).partition("(")[0])
-
-
 def cascade(tree: LexborHTMLParser, rules: list[Rule]) -> Matches:
     """Pair each element with each plain rule that hides it or lays it out, and that nothing overrides."""
     plain = [rule for rule in rules if not rule.is_conditional and rule.is_wanted and not PASSING.search(rule.selector)]
-    found = [(node, rule) for rule in plain[:MAX_SELECTORS] for node in select(tree, rule.selector) if node.first_child]
+    plain = may_match(plain, tree.css("[class], [id]")) if len(plain) > FEW_SELECTORS else plain
+    found = [(node, rule) for rule in plain for node in select(tree, rule.selector) if node.first_child]
     rivals = find_rivals(tree, rules, found)
     held, groups = [], set()
     for node, rule in found:
@@ -130,7 +129,7 @@ def remove_unsized(tree: LexborHTMLParser, css: str) -> None:
     if tree.css_first("link[rel~=stylesheet]"):  # That sheet may size anything.
         selectors = [":is([class], :not(b, i, em, strong))"]
     else:
-        selectors = [rule.selector for rule in parse(css, ["font-size", "font"]) if not re.fullmatch(ZERO, rule.value)]
+        selectors = [rule.selector for rule in parse(css, ["font-size", "font"]) if not rule.is_wanted]
     sized = {node.mem_id for each in ["[style*=font i]", *selectors[:MAX_SELECTORS]] for node in select(tree, each)}
     while pending:
         for child in list(pending.pop().iter(include_text=True)):

@@ -14,12 +14,13 @@ HIDING_STYLE = re.compile(
 )
 # The class names that CSS frameworks hide by, at every width or on wide screens.
 HIDING_CLASS = re.compile(
-    r"(?<!\S)(?:(?:is-|u-|(?:sm|md|lg|xl):)?hidden|hide|d-(?:(?:sm|md|lg|xl)-)?none|hidden-(?:lg|desktop)|visible-xs"
+    r"\s(?:(?:is-|u-|(?:sm|md|lg|xl):)?hidden|hide|d-(?:(?:sm|md|lg|xl)-)?none|hidden-(?:lg|desktop)|visible-xs"
     r"|hidden-(?:sm|md|lg)-up|w-condition-invisible"
     r"|mobile-only|only-mobile|(?:medium|large)-up--hide|large-up-hide|hide-(?:on-)?desktop|desktop-hidden)(?!\S)"
 )
 SHOWING_CLASS = re.compile(r"(?:(?:sm|md|lg|xl)[:-]|\]:)!?(?:block|flex|grid|inline|table|contents)")
 STRUCK = re.compile(r"line-through|strike-?through|(?<![a-z])strike(?![a-z])|price-+(was|old)|(was|old)-price")
+RAISED = re.compile(r"vertical-align\s*:\s*super|\s(?:sup|superscript|footnote-?(?:ref|anchor))(?!\S)")
 KEEPS_LINES = re.compile(r"white-?space(:\s*|-)pre")
 PANEL_CLASS = re.compile(
     r"accordion|collaps|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item|bed)|faq|answer|spoiler|toggle|expand"
@@ -49,17 +50,19 @@ class Appearance(NamedTuple):
     hidden: bool
     struck: bool
     keeps_lines: bool
+    raised: bool
 
 
 @lru_cache(4096)
 def appearance(classes: str | None, style: str | None) -> Appearance:
     """Return what an element's class names and inline style do to its text."""
-    classes, style = classes or "", style or ""
-    both = f"{style} {classes}"
+    classes, style = f" {classes or ''}", style or ""
+    both = style + classes
     return Appearance(
         bool(HIDING_STYLE.search(style) or (HIDING_CLASS.search(classes) and not SHOWING_CLASS.search(classes))),
         ("through" in both or "strike" in both or "price" in both) and bool(STRUCK.search(both)),
         bool(KEEPS_LINES.search(style)),
+        ("sup" in both or "footnote" in both) and bool(RAISED.search(both)),
     )
 
 

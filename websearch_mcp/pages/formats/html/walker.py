@@ -48,10 +48,10 @@ MAX_CALL_DEPTH = 1_000_000  # Unclosed tags nest, and walking one level of a pag
 class Inherited(NamedTuple):
     """What text takes from the elements around it."""
 
+    href: str = ""
     markers: tuple[str, ...] = ()  # Of the list items that it stands in.
     quoted: bool = False
     heading: int = 0
-    href: str = ""
     hidden: int = 0  # How many of them are hidden.
     struck: bool = False
     in_cell: bool = False
@@ -114,9 +114,10 @@ class Walker:
     def _element(self, node: LexborNode, tag: str, outer: Inherited) -> None:
         attributes = node.attributes
         inherited = self._inherit(node, tag, attributes, outer) if attributes or tag == "noscript" else outer
-        if node.mem_id in self._hints.code:
+        key = node.mem_id
+        if key in self._hints.code:
             tag = "pre"
-        elif node.mem_id in self._hints.tables or attributes.get("role") in tables.TABLE_ROLES:
+        elif key in self._hints.tables or attributes.get("role") in tables.TABLE_ROLES:
             tag = "table"
         if tag in BLOCKS or ((tag in ("td", "th", "del") or "-" in tag) and holds_blocks(node, tag)):
             self._block(node, tag, attributes, inherited, outer)
@@ -133,7 +134,7 @@ class Walker:
         if tag == "noscript" or (may_be_hidden and self._hints.panels.hides(node, attributes)):
             inherited = inherited._replace(hidden=inherited.hidden + 1)
         if tag == "a" and "href" in attributes:
-            inherited = inherited._replace(href=clean_address(attributes["href"] or ""))
+            inherited = Inherited(clean_address(attributes["href"] or ""), *inherited[1:])  # `_replace` is slow.
         if look.struck:
             inherited = inherited._replace(struck=True)
         return inherited._replace(keeps_lines=True) if look.keeps_lines else inherited
@@ -194,16 +195,21 @@ class Walker:
     def _list(self, node: LexborNode, attributes: Attributes, inherited: Inherited) -> None:
         step = -1 if "reversed" in attributes else 1
         first = sum(child.tag == "li" and not is_hidden(child.attributes) for child in node.iter()) if step < 0 else 1
-        number = whole_number(attributes.get("start"), first)
+        number, is_ordered = whole_number(attributes.get("start"), first), node.tag == "ol"
+        parents = inherited.markers[:MAX_LIST_DEPTH]
+        bulleted = inherited._replace(markers=(*parents, "-"))
         for child in node.iter(include_text=True):
             tag = child.tag
             if tag == "li":
                 self._flush(inherited)
-                number = whole_number(child.attrs.get("value"), number)
-                bullet = inline.numbered(number, attributes.get("type")) if node.tag == "ol" else "-"
-                self._bullet, written = bullet, len(self._blocks)
-                markers = (*inherited.markers[:MAX_LIST_DEPTH], bullet if bullet[0].isdigit() else "-")
-                self._element(child, tag, inherited._replace(markers=markers))
+                self._bullet, in_item, written = "-", bulleted, len(self._blocks)
+                if is_ordered:
+                    number = whole_number(child.attrs.get("value"), number)
+                    self._bullet = inline.numbered(number, attributes.get("type"))
+                    in_item = (
+                        inherited._replace(markers=(*parents, self._bullet)) if self._bullet[0].isdigit() else bulleted
+                    )
+                self._element(child, tag, in_item)
                 is_left_out = len(self._blocks) > written and self._blocks[-1].hidden and self._bullet
                 self._bullet, number = "", number if is_left_out else number + step
             elif tag == "-text":
@@ -253,7 +259,7 @@ class Walker:
             self._icon(node, inherited)
         elif tag in ("sup", "sub") and inline.is_in_fraction(node):
             self._text(" " * (tag == "sup") + node.text(strip=True), inherited)
-        elif tag in ("sup", "sub") or inline.acts_as_superscript(node, tag, attributes):
+        elif tag in ("sup", "sub") or inline.acts_as_superscript(node, attributes):
             self._script(node, "sub" if tag == "sub" else "sup", attributes, inherited)
         elif tag in ("code", "tt", "kbd", "samp") and not node.css_first("a"):
             text = code.code_text(node)
