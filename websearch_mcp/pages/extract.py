@@ -38,10 +38,10 @@ def extract(parser: Callable[..., Any], *args: object) -> Any:
     if not isinstance(page, Page):
         return page
     sections = list(page.sections)
-    if not any(section.blocks for section in sections if section.role == "main"):
-        raise Unreadable(site(page.url), "sent a page with no text", "try another source")
     if sum(size(block) for section in sections for block in section.blocks) > MAX_TEXT:
         sections, page = list(between(sections, 0, MAX_TEXT)), replace(page, note=f"{CUT} {page.note}".strip())
+    if not any(section.blocks for section in sections if section.role == "main"):
+        raise Unreadable(site(page.url), "sent a page with no text", "try another source")
     file_name = unquote(urlsplit(page.url).path.rpartition("/")[2])
     title = clip(one_line(page.title) or one_line(file_name) or site(page.url), MAX_TITLE)
     return replace(page, title=title, sections=Packed(sections), links=page.links[:MAX_LINKS] or find_links(sections))

@@ -1,11 +1,12 @@
 """A page's main content by offset: its outline, and the part of it that a heading or a fragment names."""
 
 import re
+from bisect import bisect
 from collections.abc import Collection, Iterable
 from itertools import accumulate
 from urllib.parse import unquote
 
-from websearch_mcp.document.blocks import Code, Heading, Section
+from websearch_mcp.document.blocks import Block, Code, Heading, Section
 from websearch_mcp.document.cutting import SEPARATOR, main_blocks, size, unfold
 from websearch_mcp.document.markdown import escape
 from websearch_mcp.passages.terms import fold, is_unspaced, words
@@ -77,6 +78,10 @@ class Content:
         located = list(zip(self.starts, self.blocks, strict=True))
         self.headings = {start: block for start, block in located if isinstance(block, Heading)}
         self._anchors = {name: start for start, block in reversed(located) for name in block.anchors}
+
+    def block_at(self, offset: int) -> Block:
+        """Return the block at an offset. In the space between two, that is the later one."""
+        return self.blocks[bisect(self.starts, offset + SEPARATOR) - 1]
 
     def _find_heading(self, name: str) -> int | None:
         """Return where the heading is that has all the words of a name, and the fewest others."""

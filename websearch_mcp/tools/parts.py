@@ -1,4 +1,4 @@
-"""The reply of `fetch_page`, and how a part of a long page is fitted into its budget. The cutting runs in a worker."""
+"""The reply of `fetch_page`, and how a part of a long page is fitted into its budget."""
 
 from bisect import bisect
 from collections.abc import Callable, Iterator
@@ -16,6 +16,7 @@ from websearch_mcp.text import WEB_TEXT, clip, today
 from websearch_mcp.tools.outline import Content, write_outline
 
 OUTLINE_SHARE = 0.12  # Of the first part of a long page.
+LEAST_ROOM = 40
 
 
 def write_title(title: str) -> str:
@@ -77,7 +78,7 @@ def content_of(page: Page, budget: int) -> Content:
 
 def blocks_from(content: Content, start: int, stop: int) -> Iterator[tuple[int, Block]]:
     """Yield each block from an offset on, with its own offset. The first may be the rest of a block."""
-    for number in range(max(bisect(content.starts, start) - 1, 0), bisect(content.starts, stop - 1)):
+    for number in range(bisect(content.starts, start) - 1, bisect(content.starts, stop - 1)):
         offset, block = content.starts[number], content.blocks[number]
         if offset < start:
             end = offset + size(block)
@@ -124,11 +125,13 @@ def take(content: Content, start: int, stop: int, room: int) -> tuple[list[Taken
 def cut_part(part: Part, content: Content, start: int, stop: int, budget: int) -> Part:
     """Fill a part with the content from `start`, up to `stop` if that fits."""
 
+    least = content.row_room if isinstance(content.block_at(start), Table) else LEAST_ROOM
+
     def fill(part: Part, next_start: int) -> tuple[Part, list[Taken], int]:
         room = replace(part, next_start=next_start).room(budget)
-        if room < content.row_room:  # The notes give way, so that any block can be started.
-            part = replace(part, note=shortened(part.note, len(escape(part.note)) + room - content.row_room))
-        return part, *take(content, start, stop, max(room, content.row_room))
+        if room < least:  # The notes give way, so that the first block can be started.
+            part = replace(part, note=shortened(part.note, len(escape(part.note)) + room - least))
+        return part, *take(content, start, stop, max(room, least))
 
     whole = part = replace(part, length=content.length)
     end = -1
@@ -152,7 +155,8 @@ def with_outline(part: Part, content: Content, budget: int) -> Part:
     headings = content.headings.values()
     outline = write_outline(headings, int(budget * OUTLINE_SHARE)) if len(headings) > 1 else ""
     advice = "; query or section finds a part" if outline else "; query finds a part" if budget >= 1000 else ""
-    return replace(part, outline=outline).noting(f"The page has {content.length:,} characters{advice}.")
+    longer = replace(part, outline=outline).noting(f"The page has {content.length:,} characters{advice}.")
+    return longer if longer.room(budget) >= content.row_room else part
 
 
 def read_part(page: Page, part: Part, budget: int, start: int = 0, section: str = "", fragment: str = "") -> Part:
