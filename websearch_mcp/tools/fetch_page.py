@@ -2,8 +2,10 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated
+from functools import partial
+from typing import Annotated, TypeVar
 from urllib.parse import unquote
 
 from pydantic import BeforeValidator, Field
@@ -21,6 +23,9 @@ from websearch_mcp.tools.parts import Part, empty_part, find_section, read_part
 from websearch_mcp.tools.tool import Context, Tool
 
 MATCHING = "Matching passages only."
+SMALL_PAGE = 200_000  # In bytes.
+
+T = TypeVar("T")
 
 
 class Arguments(ToolArguments):
@@ -71,9 +76,15 @@ async def read_page(url: str, context: Context) -> Page:
         raise Busy("This server is too busy to read that page in time. Try again in a minute.") from None
 
 
+async def lay_out(page: Page, job: Callable[[Page], T], context: Context) -> T:
+    """Run a job on a page's blocks. For a small page, a worker would cost more than the job, and may have to start."""
+    page = replace(page, links=[])
+    return await (in_thread(job, page) if page.size() < SMALL_PAGE else context.workers.run_first(job, page))
+
+
 async def find_passages(page: Page, part: Part, query: str, section: str, seconds: float, context: Context) -> Part:
     budget = context.settings.max_content_length
-    within, length = await context.workers.run_first(find_section, page, section, budget)
+    within, length = await lay_out(page, partial(find_section, section=section, budget=budget), context)
     if section and not within:
         part = part.noting("No heading has those words, so the whole page was searched.")
     room = part.noting(MATCHING).room(budget) - 1
@@ -82,7 +93,7 @@ async def find_passages(page: Page, part: Part, query: str, section: str, second
     if found.excerpts:
         return replace(part.noting(MATCHING), content=found.excerpts[0], length=length)
     part = part.noting(f"This is the {'section' if within else 'top'}.")
-    return await context.workers.run_first(read_part, page, part, budget, section=section if within else "")
+    return await lay_out(page, partial(read_part, part=part, budget=budget, section=section if within else ""), context)
 
 
 async def run(arguments: Arguments, context: Context) -> Part:
@@ -99,11 +110,11 @@ async def run(arguments: Arguments, context: Context) -> Part:
         if section:
             part = part.noting("Only query narrows links, so section was not used.")
         return await in_thread(list_links, page, part, arguments, budget)
-    page = replace(page, links=[])  # The worker does not need them.
     if query:
         seconds = settings.request_timeout - (time.monotonic() - started)
         return await find_passages(page, part, query, section, seconds, context)
-    return await context.workers.run_first(read_part, page, part, budget, arguments.start, section, fragment)
+    job = partial(read_part, part=part, budget=budget, start=arguments.start, section=section, fragment=fragment)
+    return await lay_out(page, job, context)
 
 
 TOOL = Tool(
