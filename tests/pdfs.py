@@ -14,6 +14,7 @@ FONTS = {
     "F": "/BaseFont /Helvetica",
     "B": "/BaseFont /Helvetica-Bold",
     "C": "/BaseFont /Courier",
+    "S": "/BaseFont /ABCDEF+OpenSymbol /Encoding /WinAnsiEncoding",
     "H": f"/BaseFont /Helvetica /FirstChar 32 /LastChar 122 /Widths [{'500 ' * 91}] /Encoding << {HEBREW} >>",
 }
 PICTURE = "q 100 0 0 100 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID a EI Q"

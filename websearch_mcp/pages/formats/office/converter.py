@@ -9,7 +9,8 @@ from websearch_mcp.document.inline import cut, join, marked, strip
 from websearch_mcp.pages.formats.grid import Area, as_line, read_table
 from websearch_mcp.pages.formats.office.content import Content, margins
 from websearch_mcp.pages.formats.office.package import LOCKED, Refusal
-from websearch_mcp.pages.formats.office.runs import UNNAMED_FONT, check_box, finish, linked, list_label
+from websearch_mcp.pages.formats.office.runs import check_box, finish, linked, list_label
+from websearch_mcp.pages.formats.symbols import UNNAMED_FONT
 
 if TYPE_CHECKING:
     import anydoc

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from websearch_mcp.pages.formats.office.content import Content
 from websearch_mcp.pages.formats.office.converter import MARGIN, convert
-from websearch_mcp.pages.formats.office.runs import FONTS, LEVEL, LOWERED, RAISED, Style, check_box, field_symbol
+from websearch_mcp.pages.formats.office.runs import LEVEL, LOWERED, RAISED, Style, check_box, field_symbol
+from websearch_mcp.pages.formats.symbols import FONTS
 
 TOKEN = re.compile(
     r"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d+)? ?|\\'(?P<byte>[\da-fA-F]{2})|\\.|[{}]|[\r\n]+|(?P<text>[^\\{}\r\n]+)",

@@ -4,38 +4,15 @@ import re
 from typing import NamedTuple
 
 from websearch_mcp.document.inline import Mark, cut, join, marked, marks_of, script, strip, with_marks
+from websearch_mcp.pages.formats.symbols import FONTS
 
 # Unicode keeps these for a program's own use. They pass through anydoc, whose model has no superscripts.
 RAISED, LOWERED, LEVEL = "\ufdd0", "\ufdd1", "\ufdd2"
 SCRIPT = re.compile(rf"([{RAISED}{LOWERED}])((?:[^{RAISED}{LOWERED}{LEVEL}]|{LEVEL}\1)*+){LEVEL}?")
 SHIFTS = {"superscript": 1, "subscript": -1}
-UNKNOWN = "\ufffd"
 ROMAN = list(
     zip("m cm d cd c xc l xl x ix v iv i".split(), (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), strict=True)
 )
-
-
-def font_table(characters: dict[int, str]) -> dict[int, str]:
-    """Make a table for `str.translate`. A file holds a symbol's code as it is, or as U+F000 and the code."""
-    return {base + code: characters.get(code, UNKNOWN) for code in range(33, 256) for base in (0, 0xF000)}
-
-
-SYMBOL = "!∀#∃%&∋()*+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"
-SYMBOL_UPPER = " ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…|—↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊〈®©™∑"
-WINGDINGS = b"\x28\x2a\x4a\x4b\x4c\x6c\x6e\x6f\x70\x71\x72\x76\x78\x9f\xa1\xa7\xa8\xab\xd8\xfb\xfc\xfd\xfe"
-ARROWS = b"\xdf\xe0\xe1\xe2\xe7\xe8\xe9\xea\xef\xf0\xf1\xf2"
-FONTS = {
-    "symbol": font_table(dict(enumerate(SYMBOL, 33)) | dict(enumerate(SYMBOL_UPPER, 160))),
-    "wingdings": font_table(dict(zip(WINGDINGS + ARROWS, "☎✉☺😐☹●■☐☐☐☐❖☒•○▪☐★➢✗✓☒☑←→↑↓←→↑↓⇦⇨⇧⇩", strict=True))),
-    "wingdings 2": font_table(dict(zip(b"OPQRST\xa3", "✗✓☒☑☒☒☐", strict=True))),
-    "wingdings 3": font_table(dict(zip(b"pq", "▲▼", strict=True))),
-    "webdings": font_table(dict(zip(b"ar56", "✓✗▲▼", strict=True))),
-}
-# Where a symbol's font is not known, it is taken for Symbol, unless it is a usual mark or arrow of Wingdings.
-UNNAMED_FONT = {
-    code: FONTS["wingdings" if code % 256 in b"\xa7\xa8\xd8\xe0\xfb\xfc\xfd\xfe" else "symbol"][code]
-    for code in range(0xF021, 0xF100)
-}
 
 
 class Style(NamedTuple):

@@ -24,6 +24,7 @@ class Style:
     baseline: float
     size: float
     font: tuple[bool, bool]  # Whether it is monospace, and bold.
+    symbols: dict[int, str] | None  # What its letters stand for, in a font of symbols.
     colour: Colour | None  # None if the letters are not painted.
     rules: list[Rule]  # Those at the height of the middle of its small letters.
     under: list[Fill]

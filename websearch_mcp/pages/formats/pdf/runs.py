@@ -35,7 +35,8 @@ def join_lines(lines: list[Run]) -> str:
                 "-" if OWN_HYPHEN.search(word) or line.is_monospace or not after else "",
             ]
         else:
-            parts += [line.text, " " if after else ""]
+            is_range = re.fullmatch(r"\d[-–‑]\d", line.text[-2:] + after[:1])
+            parts += [line.text, " " if after and not is_range else ""]
     return join(parts)
 
 
@@ -83,8 +84,22 @@ def chains(words: list[Run], vertical: list[Rule]) -> list[list[Run]]:
     return found
 
 
+def join_pieces(words: list[Run]) -> list[Run]:
+    """Join the pieces of a number that is drawn a digit at a time, so that it is not reversed with its line."""
+    whole = words[:1]
+    for word in words[1:]:
+        last = whole[-1]
+        is_touching = word.left - last.right < word.size * 0.13 and round(word.size) == round(last.size)
+        if is_touching and not RIGHT_TO_LEFT.search(last.text + word.text):
+            whole[-1] = replace(last, text=last.text + word.text, right=word.right)
+        else:
+            whole.append(word)
+    return whole
+
+
 def reading_order(words: list[Run]) -> list[Run]:
     """Reverse the right-to-left stretches of a line, and their order too if they are the most of it."""
+    words = join_pieces(words)
     directions = [bool(RIGHT_TO_LEFT.search(word.text)) for word in words]
     is_reversed = sum(directions) * 2 >= sum(any(map(str.isalpha, word.text)) for word in words)
     stretches = groupby(

@@ -15,6 +15,7 @@ from pypdfium2 import PdfPage
 from websearch_mcp.pages.formats.pdf.drawing import numbers
 from websearch_mcp.pages.formats.pdf.layer import Layer, Style, upright
 from websearch_mcp.pages.formats.pdf.run import Run
+from websearch_mcp.pages.formats.symbols import FONTS, UNNAMED_FONT
 
 SOFT_HYPHEN = "\ufffe"  # pdfium's mark for a hyphen at the end of a line.
 WORD = re.compile(rf"[^\s{SOFT_HYPHEN}]+{SOFT_HYPHEN}?")
@@ -29,6 +30,10 @@ ACCENTS = dict(
 ACCENT = re.compile(f"[{''.join(ACCENTS)}]")
 MONOSPACE = re.compile(rb"mono(?!type)|courier|consol|cmtt|sftt|typewriter", re.IGNORECASE)
 BOLD = re.compile(rb"bold|-medi|cmbx|sfbx", re.IGNORECASE)
+# A PDF may give a symbol's code in place of its character. These signs are right as they are.
+SYMBOL = {code: sign for code, sign in FONTS["symbol"].items() if chr(code) not in "-^~©®¬µ·×÷ü"}
+SYMBOL_FONTS = {b"symbol": SYMBOL, b"symbolmt": SYMBOL, b"opensymbol": SYMBOL | UNNAMED_FONT}
+SYMBOL_FONTS |= {name.replace(" ", "").encode(): table for name, table in FONTS.items() if name != "symbol"}
 OUTLINED = (pdfium.FPDF_TEXTRENDERMODE_STROKE, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE)
 
 
@@ -84,7 +89,8 @@ class PageText:
         is_painted = alpha.value and mode != pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
         layer, colour = self._layer(angle), (red.value, green.value, blue.value) if is_painted else None
         baseline = layer.turn.b * matrix.e + layer.turn.d * matrix.f
-        return Style(layer, baseline, size, font, colour, *layer.around(drawn, baseline, size))
+        symbols = SYMBOL_FONTS.get(self._font.value.rpartition(b"+")[2].lower().removesuffix(b"-regular"))
+        return Style(layer, baseline, size, font, symbols, colour, *layer.around(drawn, baseline, size))
 
     def _is_stacked(self, index: int, step: int, size: float) -> bool:
         getter = pdfium.FPDFText_GetCharOrigin
@@ -124,12 +130,12 @@ class PageText:
         return "".join(letters[::-1] if is_reversed(letters) else letters for _, letters in glyphs)
 
     def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int, Style]]:
-        """Split a word where its letters change their line, their size or their colour, or where a rule ends."""
+        """Split a word where its letters change their line, size, colour or alphabet, or where a rule ends."""
 
         def look(index: int) -> tuple[object, ...]:
             style = self._style(index)
             rule = style.rule_at(sum(self._edges(index, style.layer.angle)) / 2) if style.rules else None
-            return style.layer, round(style.baseline), round(style.size), style.colour, rule
+            return style.layer, round(style.baseline), round(style.size), style.colour, style.symbols, rule
 
         for _, group in groupby((index for index in range(start, end) if self.text[index] != "\0"), look):
             indexes = list(group)
@@ -150,10 +156,11 @@ class PageText:
                     last.text, last.right = f"{last.text} {text[since:until]}", right
                     continue
                 spelt = self._spell(since, until, angle)
+                spelt = spelt.translate(style.symbols) if style.symbols else spelt
                 last = Run(spelt, min(head + tail), max(head + tail), style.baseline, style.size, since, *style.font)
                 last.is_spaced, before = (
                     text[since - 1] == " ",
-                    style if may_join and not (style.rules or style.over) else None,
+                    style if may_join and not (style.rules or style.over or style.symbols) else None,
                 )
                 words.append((last, style))
         return words
