@@ -172,3 +172,27 @@ def test_rows_that_share_a_label_stay_rows(read):
     drawn = [each for n, rows in enumerate(groups) for each in cells(rows, top=36 + n * 27, pitch=11)]
     header = ["Port", "Time", "Pilot", "Tug"]
     assert read(Reply(pdf(cells([header]) + drawn))) == table(header, *(row for rows in groups for row in rows))
+
+
+def test_a_centred_heading_names_the_cells_that_stand_beside_it(read):
+    drawn = cells([["Port", "Cod", "Eel"]], (80, 180, 280)) + cells([["Ely", "12", "5"], ["Rye", "", "7"]], top=34)
+    assert read(Reply(pdf(drawn))) == table(["Port", "Cod", "Eel"], ["Ely", "12", "5"], ["Rye", "", "7"])
+
+
+@pytest.mark.parametrize(
+    ("xs", "stub"), [((140, 340), 40), ((190, 390), 40), ((190, 390), 30)], ids=["left", "centred", "tall stub"]
+)
+def test_a_group_s_name_with_no_rules_stands_over_its_repeated_headings(read, xs, stub):
+    rows = [["", "In", "Out", "In", "Out", "Sum"], ["Ely", *"12345"], ["Rye", *"67890"]]
+    drawn = [text(40, stub, "Port"), *cells([["Cod", "Eel"]], xs), *cells(rows, range(40, 541, 100), 40, 20)]
+    header = ["Port", "Cod In", "Cod Out", "Eel In", "Eel Out", "Sum"]
+    assert read(Reply(pdf(drawn))) == table(header, *rows[1:])
+
+
+def test_two_close_numbers_under_a_wide_text_are_two_cells(read):
+    drawn = cells([["Port", "Tonnes landed"]]) + cells([["Ely", "140", "7"]], (40, 140, 166), 34)
+    assert "| 140 | 7 |" in read(Reply(pdf(drawn + cells([["Rye", "", "15"]], (40, 140, 168), 48))))
+
+
+def test_a_range_that_is_broken_at_its_dash_stays_a_range(read):
+    assert "5\u201310 mg" in read(Reply(pdf("An adult should take no more than 5\\261\n10 mg a day.")))

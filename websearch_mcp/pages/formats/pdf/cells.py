@@ -33,6 +33,17 @@ def find_columns(lines: list[Line]) -> list[Run]:
     return columns
 
 
+def pairs_off(cells: list[Run], columns: list[Run]) -> bool:
+    """Whether there is a cell for each column, and each lies between the columns on either side of its own."""
+    pairs = pairwise(zip(cells, columns, strict=False))
+    return len(cells) == len(columns) > 1 and all(a.right < d.left and c.right < b.left for (a, c), (b, d) in pairs)
+
+
+def widened(heading: Run, column: Run) -> Run:
+    """Stretch a heading to its column's cells. A centred one does not reach those that stand at one side."""
+    return replace(heading, left=min(heading.left, column.left), right=max(heading.right, column.right))
+
+
 def dividers(top: float, run: Run, rules: list[Rule]) -> list[Rule]:
     """List the rules between a baseline and a run below it."""
     found = between(rules, top + run.size * 0.18, run.baseline - run.size * 0.55)
@@ -65,13 +76,33 @@ def starts_row(row: Row, line: Row, columns: list[Run], division: Division) -> b
     return not wrapped and (len(stacked) > 1 or any(map(is_number, line.values())))
 
 
-def headed(line: Line, run: Run, columns: list[Run], rules: Rules) -> range:
-    """Return the columns under a cell of a table's first line. The rules beside or below it may show its width."""
+def group_under(run: Run, names: Line) -> Line:
+    """Return the headings that a group's name stands over, where each group starts with the same one."""
+    texts = [name.text for name in names]
+    first = next((text for text in texts if texts.count(text) > 1), None)
+    starts = [number for number, text in enumerate(texts) if text == first]
+    if not starts or any(map(is_data, texts)):
+        return []
+    for start, end in pairwise([*starts, len(names)]):
+        # The last group may be followed by columns of no group.
+        groups = [names[start:end], names[start : min(end, start + starts[1] - starts[0])]]
+        group = min(groups, key=lambda group: abs(group[0].left + group[-1].right - run.left - run.right))
+        if len(group) > 1 and group[0].left < run.right and run.left < group[-1].right:
+            return group
+    return []
+
+
+def headed(lines: list[Line], run: Run, columns: list[Run], rules: Rules) -> range:
+    """Return the columns under a cell of a table's first line. Rules, or the headings below it, show its width."""
+    line = lines[0]
     walls = [wall.at for wall in rules.vertical if wall.start < run.baseline - run.size / 3 < wall.end]
     below = between(rules.horizontal, run.baseline, run.baseline + run.size * 1.2)
     for left, right in [*pairwise(walls), *(rule[1:] for rule in below)]:
         if [other for other in line if left < other.right and other.left < right] == [run] and left > columns[0].right:
             return touched(columns, replace(run, left=min(left + 2, run.left), right=max(right - 2, run.right)))
+    group = group_under(run, max(lines[:3], key=len))
+    if group and [other for other in line if group[0].left < other.right and other.left < group[-1].right] == [run]:
+        return touched(columns, replace(run, left=group[0].left, right=group[-1].right))
     return touched(columns, run)
 
 
@@ -81,7 +112,7 @@ def find_rows(lines: list[Line], columns: list[Run], rules: Rules) -> list[Row]:
     for line, cells in zip(lines, placed, strict=True):
         for run in line:
             may_span = line is lines[0] and len(run.text) < 50
-            for column in headed(line, run, columns, rules) if may_span else touched(columns, run)[:1]:
+            for column in headed(lines, run, columns, rules) if may_span else touched(columns, run)[:1]:
                 cells.setdefault(column, []).append(run)
     stacks = ([cells[column][0] for cells in placed if column in cells] for column in range(len(columns)))
     leading = min((below.gap_below(above) for stack in stacks for above, below in pairwise(stack)), default=0)
@@ -140,6 +171,8 @@ def as_table(rows: list[Row]) -> Table:
 
 
 def read_region(lines: list[Line], rules: Rules) -> list[Run | Table]:
+    if len(lines) > 1 and pairs_off(lines[0], below := find_columns(lines[1:])):
+        lines[0] = [widened(a, b) if a.distance_to(b) > 0 else a for a, b in zip(lines[0], below, strict=True)]
     if len(columns := find_columns(lines)) > MAX_COLUMNS:
         return list(map(as_line, lines))
     if len(rows := find_rows(lines, columns, rules)) == 1:

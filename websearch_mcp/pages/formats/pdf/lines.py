@@ -17,6 +17,7 @@ Line = list[Run]  # The runs that are level with each other, from left to right.
 
 MARKER = re.compile(r"[–*-]|\(?\w{1,2}[.)]|\[\d+\]|\d+(\.\d+)+\.")
 CONTENTS = re.compile(r"(…|\. \.) \w{1,5}$")
+FIGURE = re.compile(r"[-−+($€£]*\d(?:[., ]?\d)*[%)]?")
 MAX_COLUMNS = 100
 
 
@@ -81,7 +82,8 @@ def close_spaces(lines: list[Line], walls: list[Rule]) -> Iterator[Line]:
         near = [other[:MAX_COLUMNS] for other in near if abs(other[0].baseline - line[0].baseline) < line[0].size * 3.5]
         texts, is_whole = [line[:1]], is_one_text(line)
         for before, run in pairwise(line):
-            if not (is_whole or is_space(before, run, near, walls)):
+            are_figures = len(line) > 2 and FIGURE.fullmatch(before.text) and FIGURE.fullmatch(run.text)
+            if not is_whole and (are_figures or not is_space(before, run, near, walls)):
                 texts.append([])
             texts[-1].append(run)
         yield [as_line(text) for text in texts]

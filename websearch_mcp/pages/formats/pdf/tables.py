@@ -5,12 +5,21 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from websearch_mcp.document.blocks import Table
-from websearch_mcp.pages.formats.pdf.cells import dividers, find_columns, read_region
+from websearch_mcp.pages.formats.pdf.cells import dividers, find_columns, pairs_off, read_region, widened
 from websearch_mcp.pages.formats.pdf.columns import strips
 from websearch_mcp.pages.formats.pdf.drawing import Rule, Rules, between
 from websearch_mcp.pages.formats.pdf.lines import Line, as_line, close_spaces, is_mostly_code, part_close_cells, touched
 from websearch_mcp.pages.formats.pdf.run import Run
 from websearch_mcp.pages.formats.pdf.runs import is_walled
+
+
+def is_centred(lines: list[Line], number: int) -> bool:
+    """Whether a line is a tall cell's label, which stands midway between the two lines to its right."""
+    if not 0 < number < len(lines) - 1 or len(lines[number]) > 1:
+        return False
+    above, label, below = (line[0] for line in lines[number - 1 : number + 2])
+    is_midway = abs(above.baseline + below.baseline - 2 * label.baseline) < 2 and label.gap_below(above) < 0.5
+    return is_midway and label.right < min(above.left, below.left) and len(lines[number + 1]) > 1
 
 
 def find_bands(lines: list[Line], walls: list[Rule]) -> list[list[Line]]:
@@ -25,6 +34,7 @@ def find_bands(lines: list[Line], walls: list[Rule]) -> list[list[Line]]:
     for number, (line, furthest) in enumerate(zip(lines, accumulate([-1, *reach], max), strict=False)):
         above = lines[number - 1]
         is_beside = line[0].gap_below(above[0]) < -0.15 and len(strips(line + above)) == len(line + above)
+        is_beside = is_beside or is_centred(lines, number) or is_centred(lines, number - 1)
         if not bands or (furthest < number and not is_beside):
             bands.append([])
         bands[-1].append(line)
@@ -51,18 +61,23 @@ def table_end(bands: list[list[Line]], start: int, rules: list[Rule]) -> int:
         cells, first, above = find_columns(bands[number]), bands[number][0][0], bands[number - 1][-1][0]
         gap, ruled = first.gap_below(above), dividers(above.baseline, first, rules)
         is_second, is_single = number == start + 1, len(cells) == 1
+        is_header = len(columns) > 2 or all(column.is_bold for column in columns)
+        if is_second and is_header and pairs_off(cells, columns):
+            columns = [widened(*pair) for pair in zip(columns, cells, strict=True)]
         if is_single:
             is_near = gap <= (1.5 if is_second else widest_gap + 0.5) and (gap < 0.4 or first.size > above.size * 0.9)
             may_span = number == end and not is_second and gap < widest_gap + 0.1  # It names the rows below it.
         else:
             is_near = gap <= max(widest_gap + 1.2, 2.5 if is_second or len(ruled) == 1 else 0)
-            may_span = is_second and len(cells) > len(columns) and gap < 1 and len(touched(cells, columns[0])) < 2
+            may_span = is_second and len(cells) > len(columns) and gap < 1.5 and len(touched(cells, columns[0])) < 2
         # A heading follows, or one rule closes this table and another opens the next.
         is_new = first.size > columns[0].size * 1.15 or (ruled and ruled[-1].at - ruled[0].at > first.size * 0.6)
         if is_new or not is_near or not (may_span or fits(cells, columns)):
             break
         if not is_single or (number == end and fits(cells, columns) and ends_cell(first, gap, columns, rules)):
             end = number + 1
+        if not is_single and len(cells) <= len(columns) and cells[0].right < columns[0].left:
+            columns = [cells[0], *columns]  # The header has no name over the rows' labels.
         columns, widest_gap = max([columns, cells], key=len), max(widest_gap, gap)
     return end
 
