@@ -42,7 +42,7 @@ TOKEN = re.compile(r'(?i)"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[-+]|y+|e
 DATE_PART = re.compile(r"y+|e+|g+|m+|d+|h+|s+|\[(h+|m+|s+)\]|am/pm|a/p")
 CONDITION = re.compile(r"\[([<>=]+) *(-?[\d.]+)\]")
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
-SIGN = re.compile(r"^\D*[-−–]|^\D*\([^)]*\d|[-−–]$")
+SIGN = re.compile(r"^\D*(?:(?<!\w)[-−–]|[-−–](?![^\W\d]))|^\D*\([^)]*\d|[-−–]$")
 DIGITS = ("0", "#", "?")
 ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
@@ -52,9 +52,10 @@ def general(value: float) -> str:
     return f"{value:.15g}"
 
 
-def signed(text: str) -> str:
-    """Give the text of a negative number a sign, if only its colour showed that it is negative."""
-    return text if SIGN.search(text) or not re.search("[1-9]", text) else f"-{text}"
+def signed(text: str, positive: str = "") -> str:
+    """Give the text of a negative number a sign, unless it has one that the positive number's text lacks."""
+    is_signed = SIGN.search(text) and text != positive
+    return text if is_signed or not re.search("[1-9]", text) else f"-{text}"
 
 
 def literal(token: str) -> str:
@@ -157,11 +158,13 @@ def date_format(tokens: list[str], is_1904: bool) -> Show:
 
 def section_format(tokens: list[str], is_1904: bool) -> Show:
     codes = [token.lower() for token in tokens]
-    has_digits = any(token in DIGITS for token in tokens)
+    shape = "".join(token if len(token) == 1 else " " for token in tokens)
     if "general" in codes or "@" in codes:
         return lambda value: "".join(general(value) if t.lower() in ("general", "@") else literal(t) for t in tokens)
-    if has_digits:
-        return partial(show_fraction, tokens) if "/" in tokens and "?" in tokens else digits_format(tokens)
+    if re.fullmatch(r"[^/]*[0#?] */ *[\d#?][^/]*", shape):
+        return partial(show_fraction, tokens)
+    if re.search("[0#?]", shape):
+        return digits_format(tokens)
     if any(map(DATE_PART.fullmatch, codes)):
         return date_format(tokens, is_1904)
     return lambda _: "".join(map(literal, tokens))
@@ -170,13 +173,15 @@ def section_format(tokens: list[str], is_1904: bool) -> Show:
 @lru_cache(1000)
 def number_format(code: str, is_1904: bool = False) -> Show:
     """Compile a format code. Its sections are for positive numbers, negative ones and zero, or state a condition."""
-    sections: list[list[str]] = [[]]
-    for token in TOKEN.findall(code):
-        sections += [[]] if token == ";" else []
-        sections[-1] += [] if token == ";" else [token]
-    sections = [tokens for n, tokens in enumerate(sections[:3]) if not n or "@" not in tokens]
     if not code or code.lower() == "general":
         return general
+    sections: list[list[str]] = [[]]
+    for token in TOKEN.findall(code):
+        if token == ";":
+            sections.append([])
+        else:
+            sections[-1].append(token)
+    sections = [tokens for n, tokens in enumerate(sections[:3]) if not n or "@" not in tokens]
     tests = [(">=", "0"), ("<", "0")] if len(sections) < 3 else [(">", "0"), ("<", "0")]
     tests = [(CONDITION.findall("".join(tokens)) or [test])[0] for tokens, test in zip(sections, tests, strict=False)]
     shows = [section_format(tokens, is_1904) for tokens in sections]
@@ -188,6 +193,6 @@ def number_format(code: str, is_1904: bool = False) -> Show:
             text = " ".join(shows[chosen](abs(value)).split())
         except (ArithmeticError, ValueError):  # Such as a date after the year 9999.
             return general(value)
-        return signed(text) if value < 0 else text
+        return signed(text, show(-value)) if value < 0 else text
 
     return show
