@@ -44,13 +44,22 @@ def read_package(package: Package) -> Content | None:
     return None
 
 
+def is_ring(successors: list[int], sector: int) -> bool:
+    for _ in successors:
+        sector = successors[sector] if sector >= 0 else sector
+    return sector >= 0
+
+
 def read_compound_file(body: bytes) -> Content | None:
     """Read a file of Office before 2007. A locked file of a later Office has the same container."""
-    entries = CompDoc(body, logfile=io.StringIO(), ignore_workbook_corruption=True).dirlist
-    streams = {entries[child].name.lower() for child in entries[0].children}
+    file = CompDoc(body, logfile=io.StringIO(), ignore_workbook_corruption=True)
+    streams = {file.dirlist[child].name.lower(): file.dirlist[child] for child in file.dirlist[0].children}
     if "encryptedpackage" in streams:
         raise Refusal(LOCKED)
-    if streams & {"workbook", "book"}:
+    if book := streams.get("workbook") or streams.get("book"):
+        # xlrd follows the sectors of a short stream for ever if they form a ring.
+        if book.tot_size < file.min_size_std_stream and is_ring(file.SSAT, book.first_SID):
+            raise Refusal("is damaged")
         return xls.read(body)
     note = DOC_NOTE if "worddocument" in streams else PPT_NOTE if "powerpoint document" in streams else ""
     return replace(convert(body), note=note) if note else None

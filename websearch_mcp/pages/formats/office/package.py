@@ -15,7 +15,16 @@ Element = etree._Element
 
 MAX_PARSED_MEGABYTES = 30  # XML that is held whole takes about 30 times its size.
 MAX_STREAMED_MEGABYTES = 250
-DAMAGE = (etree.LxmlError, zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, NotImplementedError)
+DAMAGE = (
+    etree.LxmlError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    ValueError,
+    ArithmeticError,
+    NotImplementedError,
+)
 
 
 class Refusal(Exception):
