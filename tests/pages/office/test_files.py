@@ -1,6 +1,7 @@
 """What all Office files and books share: recognition, limits and errors."""
 
 import gzip
+import struct
 import sys
 from pathlib import Path
 
@@ -99,3 +100,17 @@ def test_without_anydoc_only_the_formats_that_need_it_are_refused(monkeypatch):
         document.read(Download(URL, "", documents.word()))
     for make in (documents.excel, documents.powerpoint, documents.open_document, documents.epub, old_workbook):
         assert "Tides" in write(document.read(Download(URL, "", make())).sections[0].blocks)
+
+
+def test_a_book_s_printed_page_numbers_join_no_number(fetch):
+    mark = '<span epub:type="pagebreak" id="p7">7</span><span role="doc-pagebreak" title="8"/>'
+    assert fetch(documents.epub(f"It took {mark}40 days."))["content"].endswith("It took 40 days.")
+
+
+def test_a_short_workbook_whose_sectors_form_a_ring_is_damaged(refusal):
+    body = bytearray(gzip.decompress((Path(__file__).parent / "tides.doc.gz").read_bytes()))
+    entry, name = body.index("\x01CompObj".encode("utf-16-le")), "Workbook".encode("utf-16-le")
+    body[entry : entry + len(name)] = name
+    (table,), (first,) = struct.unpack_from("<i", body, 60), struct.unpack_from("<i", body, entry + 116)
+    struct.pack_into("<i", body, 512 * (table + 1) + 4 * first, first)
+    assert "damaged" in refusal(bytes(body))

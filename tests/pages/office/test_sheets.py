@@ -35,6 +35,11 @@ def table(*rows):
         ('0 "(est)";[Red]0 "(est)"', -3, "-3 (est)"),
         ("$#,##0_);($#,##0)", -1840.5, "($1,841)"),
         ("0", -0.2, "0"),
+        ('"T-bill "0;[Red]"T-bill "0', -3, "-T-bill 3"),
+        ('"Net - "0', -3, "-Net - 3"),
+        ('"CHF"0;"CHF"-0', -3, "CHF-3"),
+        ("0/0", 0.5, "1/2"),
+        ("#/##", 0.3, "3/10"),
         ('#,##0;-#,##0;"-"', 0, "-"),
         ("#,##0.00\\ [$€-407]", -7, "-7.00 €"),
         ('0.0,,"M"', 1_250_000, "1.3M"),
@@ -168,3 +173,14 @@ def test_an_old_workbook_comes_as_it_shows(fetch):
     data = fetch(documents.saved(book))
     assert data["content"] == table("Avel | -1,840", "Avel | 10^4")
     assert "Text boxes, charts, headers and footers are not read" in data["note"]
+
+
+def test_comments_stay_out_and_are_named(fetch):
+    data = fetch(workbook(lambda book, sheet: sheet.write_comment("B1", "Provisional")))
+    assert "Provisional" not in data["content"]
+    assert "left out: comments." in data["note"]
+
+
+def test_page_numbers_leave_nothing_behind_in_a_footer(fetch):
+    body = workbook(lambda book, sheet: sheet.set_footer("&LDraft&RPage &P of &N"))
+    assert fetch(body)["content"].startswith("Footer: Draft\n")

@@ -43,6 +43,7 @@ RUNS = [
     ('<w:r><w:sym w:font="Wingdings" w:char="F0FC"/></w:r>' + run(" Paid"), "✓ Paid"),
     (f"<w:r><w:ruby><w:rt>{run('えき')}</w:rt><w:rubyBase>{run('駅')}</w:rubyBase></w:ruby></w:r>" + run("前"), "駅前"),
     (field("EQ \\* jc2 \\o\\ad(\\s\\up 9(えき),駅)") + run("前"), "駅前"),
+    (run("Add 1") + field(" EQ \\f(1,2) "), "Add 1 1/2"),
     (run("Was ") + run("80", "<w:dstrike/>"), "Was ~~80~~"),
     (run("7", '<w:rStyle w:val="Answer"/>') + run("5", '<w:rStyle w:val="Answer"/><w:vanish w:val="0"/>'), "5"),
     (field("FORMCHECKBOX", '<w:checkBox><w:default w:val="1"/></w:checkBox>') + run(" Yes"), "☒ Yes"),
@@ -133,3 +134,15 @@ RTF = [
 def test_rtf_comes_as_it_shows(fetch, markup, text):
     fonts = r"{\fonttbl{\f0\froman Times;}{\f1\froman\fcharset2{\*\panose 05050102}Symbol;}}"
     assert fetch(rf"{{\rtf1\ansi{fonts}\f0 {markup}\par}}".encode())["content"] == text
+
+
+def test_a_document_s_comments_are_named(fetch):
+    document = docx.Document()
+    document.add_comment(document.add_paragraph("Dues are 12.").runs, "Should be 15")
+    assert "left out: comments." in fetch(documents.saved(document))["note"]
+
+
+def test_rtf_keeps_a_text_box_apart_and_a_field_s_fraction(fetch):
+    box = r"{\shp{\*\shpinst{\shptxt \pard 30 boats\par}}}"
+    content = fetch((r"{\rtf1 Add 1{\field{\*\fldinst EQ \\f(1,2)}{\fldrslt}} at pier 4" + box + r"\par}").encode())
+    assert content["content"] == "Add 1 1/2 at pier 4 30 boats"

@@ -23,6 +23,8 @@ def margins(texts: Iterable[tuple[str, str]]) -> list[Block]:
 
     They belong before the content, where a reader of only the first part sees one that says "Draft".
     """
-    lines = ((kind, text if marks_of(text) else " ".join(text.split())) for kind, text in texts)
+    lines = (
+        (kind, text if marks_of(text) else " ".join(text.split()).removesuffix(" Page of")) for kind, text in texts
+    )
     kinds = {text: kind for kind, text in lines if not PAGE_LABEL.fullmatch(text)}
     return [Paragraph(join([f"{kind}: ", text])) for text, kind in kinds.items()]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from lxml import etree
@@ -79,6 +80,7 @@ class Mender:
                 self._styles = {value(each, name="styleId"): each for each in package.parse(part).iter("{*}style")}
         self._changes = {name: self.style_changes(name) for name in self._styles if name}
         self.inserts: list[list[Block]] = []
+        self.hidden = ["comments" for _ in self._root.iter(self._w + "commentReference")]
 
     def style_changes(self, name: str | None) -> dict[str, Any]:
         changes: dict[str, Any] = {}
@@ -178,6 +180,6 @@ class Mender:
 
 def read(package: Package, main: str) -> Content:
     mender = Mender(package, main)
-    body, inserts = mender.mended(), mender.inserts
+    body, inserts, hidden = mender.mended(), mender.inserts, mender.hidden
     del mender  # Its trees take as much memory as anydoc will.
-    return convert(body, inserts)
+    return replace(convert(body, inserts), hidden=hidden)

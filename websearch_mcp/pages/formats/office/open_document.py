@@ -21,6 +21,10 @@ def length(text: str) -> float:
     return float(match[1]) * MILLIMETRES.get(match[2], 1) if match else 0
 
 
+def has_comments(element: Element) -> bool:
+    return next(element.iter(OFFICE + "annotation"), None) is not None
+
+
 def boxes(reader: Reader, parent: Element) -> Iterator[Box[list[Block]]]:
     for shape in parent:
         own = attributes(shape)
@@ -57,6 +61,7 @@ def read_sheet(reader: Reader, first: Element, rest: Iterator[Element], sheet: S
             while (shape := next(element.iter(DRAW + "*"), None)) is not None:
                 sheet.drawings += reader.block(shape)
                 next(shape.iterancestors()).remove(shape)
+            sheet.has_comments |= has_comments(element)
             cells = reader.row(element, row, sheet.merged, styles)
             repeats = int(element.get(TABLE + "number-rows-repeated", 1))
             for number in range(row, row + repeats) if cells else ():
@@ -107,4 +112,5 @@ def read(package: Package, media: str) -> Content:
     if root.find(f"{OFFICE}body/{OFFICE}text") is None:
         return read_slides(reader, root)
     blocks = [block for body in root.iter(OFFICE + "text") for block in reader.blocks(body)]
-    return Content([Section([*margins(each for own in texts.values() for each in own), *blocks, *reader.notes])])
+    blocks = [*margins(each for own in texts.values() for each in own), *blocks, *reader.notes]
+    return Content([Section(blocks)], hidden=["comments"] if has_comments(root) else [])

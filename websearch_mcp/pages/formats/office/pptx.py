@@ -81,6 +81,7 @@ class Reader:
                 if drawing.root.get("show") in ("0", "false"):
                     content.hidden.append(f"slide {number}")
                 else:
+                    content.hidden += ["comments" for _ in self._package.related(part, "comments")]
                     content.sections.append(Section(list(self.slide(drawing, part)), "main", (), f"Slide {number}"))
         content.sections.insert(0, Section(margins(self._margins)))
         return content

@@ -79,6 +79,7 @@ def mended(source: str) -> Iterator[str]:
             token, position = "", position + max(number, 0)
         elif token == "\\*" or word in NOT_TEXT or word in SHOWN:
             group.is_text = word in SHOWN
+            token += "{ }" if word == "shptxt" else ""  # anydoc joins a text box to the word before it.
         elif word in MARGINS:
             group.word, group.in_margin, token = word, True, "\\pard" + encoded(MARGIN + word[:6].title())
         elif word == "field":

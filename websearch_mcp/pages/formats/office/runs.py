@@ -62,11 +62,12 @@ def check_box(is_checked: bool) -> str:
 
 
 def field_symbol(instruction: str) -> str:
-    """Return what a SYMBOL field of Word shows, or the word under the ruby of an EQ field."""
+    """Return what a SYMBOL field of Word shows, or an EQ field: the word under its ruby, or its formula."""
     if symbol := re.search(r'SYMBOL +(\d{1,4})\b(?:.*?\\f +"([^"]+)")?', instruction):
         return Style(font=symbol[2] or "").apply(chr(max(int(symbol[1]), 32)))
     ruby = re.search(r"EQ.*\\up ?\d+\(.*?\)[,;](.*)\)", instruction)
-    return ruby[1] if ruby else ""
+    formula = ruby or re.search(r"\bEQ ([^{}]*)", instruction)
+    return re.sub(r"\\[fF] ?\((\w+)[,;] ?(\w+)\)", r" \1/\2", formula[1].strip()) if formula else ""
 
 
 def list_label(number: int, kind: str) -> str:

@@ -28,6 +28,7 @@ class Sheet:
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     drawings: list[Block] = field(default_factory=list)
+    has_comments: bool = False
 
     def add_row(self, number: int, row: list[str]) -> None:
         if any(row):
@@ -87,6 +88,8 @@ class Workbook:
         self._room = sheet.room
         if sheet.hides_cells():
             self._content.hidden.append(f'some rows or columns of "{name}"')
+        if sheet.has_comments:
+            self._content.hidden.append("comments")
         blocks = list(read_grid(sheet.grid()))
         # A text box may give the unit of a table that is too long to be read to its end.
         blocks = sheet.drawings + blocks if len(sheet.rows) > 30 else blocks + sheet.drawings

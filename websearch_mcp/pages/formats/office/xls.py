@@ -45,6 +45,7 @@ def read_sheet(book: xlrd.Book, source: xlrd.sheet.Sheet, sheet: Sheet) -> None:
     if not any(name.scope == source.number for name in book.name_map.get("_filterdatabase", ())):
         sheet.hidden_rows = {n for n, row in source.rowinfo_map.items() if row.hidden and not row.outline_level}
     sheet.hidden_columns = {n for n, column in source.colinfo_map.items() if column.hidden and not column.outline_level}
+    sheet.has_comments = bool(source.cell_note_map)
     sheet.merged = [Area(*area) for area in source.merged_cells]
     for row in range(source.nrows):
         sheet.add_row(row, [read_cell(book, source, row, column) for column in range(source.row_len(row))])

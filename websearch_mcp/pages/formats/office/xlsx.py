@@ -105,7 +105,7 @@ class Reader:
 
     def read_sheet(self, part: str, sheet: Sheet) -> None:
         package, number = self._package, 0
-        relations = package.relations(part)
+        relations, sheet.has_comments = package.relations(part), bool(package.related(part, "comments"))
         with package.optional(f'the text boxes and charts of "{sheet.name}"'):
             for drawing in package.related(part, "drawing"):
                 sheet.drawings += Drawing(package, drawing).read_anchored()
