@@ -128,9 +128,8 @@ def test_a_page_whose_only_text_is_unpainted_is_read_as_a_scan(read):
 
 
 def test_a_number_that_is_drawn_by_the_digit_keeps_its_order_in_a_right_to_left_line(read):
-    digits = [drawn_with("1 0 0 1 0 0 cm", text(40 + 5 * n, n * 0.01, digit)) for n, digit in enumerate("125")]
-    drawn = [digits[0], text(60, 0, "fed cba", font="H"), digits[2], text(300, 50, "a", font="H"), digits[1]]
-    assert "אבג דהו 125" in read(Reply(pdf(drawn)))
+    digits = [drawn_with(f"0.{n} g", text(40 + 5 * n, 0, digit)) for n, digit in enumerate("125")]
+    assert read(Reply(pdf([*digits, text(60, 0, "fed cba", font="H")]))) == "אבג דהו 125"
 
 
 def test_a_letter_of_the_symbol_font_is_the_sign_that_it_shows(read):

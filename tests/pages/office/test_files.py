@@ -113,4 +113,4 @@ def test_a_short_workbook_whose_sectors_form_a_ring_is_damaged(refusal):
     body[entry : entry + len(name)] = name
     (table,), (first,) = struct.unpack_from("<i", body, 60), struct.unpack_from("<i", body, entry + 116)
     struct.pack_into("<i", body, 512 * (table + 1) + 4 * first, first)
-    assert "damaged" in refusal(bytes(body))
+    assert "sent a document that is damaged" in refusal(bytes(body))
