@@ -184,3 +184,8 @@ def test_comments_stay_out_and_are_named(fetch):
 def test_page_numbers_leave_nothing_behind_in_a_footer(fetch):
     body = workbook(lambda book, sheet: sheet.set_footer("&LDraft&RPage &P of &N"))
     assert fetch(body)["content"].startswith("Footer: Draft\n")
+
+
+def test_numbers_on_two_lines_of_a_cell_do_not_become_one(fetch):
+    body = workbook(lambda book, sheet: sheet.write_row("A2", ["Old\nQuay", "1\n200"]))
+    assert fetch(body)["content"] == table("Old Quay | 1; 200")

@@ -67,7 +67,7 @@ def read(download: Download) -> Page:
         if (cells := cells + max(len(row), 1)) > MAX_CELLS:
             note = f"This file has over {MAX_CELLS:,} cells, and nothing after row {len(grid):,} was read."
             break
-        grid.append([" ".join(cell.split()) for cell in row])
+        grid.append([cell.strip() if "\n" in cell else " ".join(cell.split()) for cell in row])
     blocks = list(read_grid(grid))
     if not blocks:
         raise Unreadable(site(download.url), "sent an empty page", "try another source")

@@ -8,15 +8,17 @@ from operator import not_
 from typing import NamedTuple
 
 from websearch_mcp.document.blocks import Block, Item, Paragraph, Table
-from websearch_mcp.document.inline import join
+from websearch_mcp.document.inline import cut, join
 
 Grid = list[list[str]]
 
 MAX_CELLS = 1_500_000
+MAX_COLUMNS = 16_384  # As in Excel.
 SAMPLED_ROWS = 50
 MAX_HEADER_ROWS = 4
 YEAR = re.compile(r"(?:19|20)\d\d")
 WORD = re.compile(r"[^\W\d_]\w")
+LINE = re.compile(r"\S(?:.*\S)?")
 NO_VALUE = {"NA", "NAN", "NULL", "NONE", "NIL"}
 # A number with any sign, currency or percent mark. A year is no figure, since headers often hold years.
 FIGURE = re.compile(rf"(?!{YEAR.pattern}$)[^\w<>≤≥]{{0,3}}\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[^\w+]{{0,3}}")
@@ -153,10 +155,20 @@ def as_line(blocks: Iterable[Block]) -> str:
     parts: list[str] = []
     for block in blocks:
         if isinstance(block, Table):
-            parts += [join([join(filter(None, row), ", "), ";"]) for row in (block.header, *block.rows)]
+            parts += [join([join(filter(None, row), ", "), ";"]) for row in (block.header, *block.rows) if row]
         else:
             parts += [block.marker.replace("-", "•"), block.text] if isinstance(block, Item) else [block.text]
-    return join(filter(None, parts), " ")
+    return join_lines(parts)
+
+
+def join_lines(texts: Iterable[str]) -> str:
+    """Write a cell's texts as one line. Numbers on separate lines stay apart, since "1 200" is one number."""
+    parts: list[str] = []
+    for line in (cut(text, *line.span()) for text in texts for line in LINE.finditer(text)):
+        if parts:
+            parts.append("; " if parts[-1][-1].isdigit() and line[0].isdigit() else " ")
+        parts.append(line)
+    return join(parts)
 
 
 def trimmed(rows: Grid) -> Grid:
@@ -168,6 +180,8 @@ def trimmed(rows: Grid) -> Grid:
 
 def read_table(rows: Grid, merged: Iterable[Area] = ()) -> Iterator[Block]:
     """Read the cells of one table."""
+    for row in rows:
+        row[:] = [join_lines([cell]) if "\n" in cell else cell for cell in row]
     fill_merged(rows, (area for area in merged if area.bottom - area.top + area.right - area.left > 2))
     if rows := list(dropwhile(not_, trimmed(rows))):
         above, header, below = split_header(without_empty_columns(rows))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from websearch_mcp.document.blocks import Block, Item, Paragraph
 from websearch_mcp.document.inline import join
-from websearch_mcp.pages.formats.grid import Area, read_table
+from websearch_mcp.pages.formats.grid import Area, join_lines, read_table
 from websearch_mcp.pages.formats.office.charts import read_chart
 from websearch_mcp.pages.formats.office.package import Element, Package, attribute, is_on
 from websearch_mcp.pages.formats.office.runs import Style, finish, linked, list_label
@@ -55,7 +55,7 @@ class Drawing:
         return finish(join(map(self.run, paragraph)))
 
     def line(self, owner: Element) -> str:
-        return join(filter(None, map(self.paragraph, owner.iter("p"))), " ")
+        return join_lines(map(self.paragraph, owner.iter("p")))
 
     def text(self, shape: Element, is_list: bool) -> Iterator[Block]:
         markers: list[str] = []
