@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from websearch_mcp.document.blocks import Block, Paragraph, Section
+from websearch_mcp.document.blocks import Block, Heading, Paragraph, Section
 from websearch_mcp.document.inline import join, marks_of
 
 PAGE_LABEL = re.compile(r"(?i)(?:page|of|\W)*")  # What is left of "Page 1 of 9" without its numbers.
@@ -16,6 +16,12 @@ class Content:
     title: str = ""
     note: str = ""
     hidden: list[str] = field(default_factory=list)  # What the file hides, such as "slide 3".
+
+
+def slide(number: int, titles: Iterable[str], blocks: Iterable[Block], notes: Iterable[str]) -> Section:
+    headings = (Heading(title, 2) for title in titles if title)
+    spoken = (Paragraph(join(["Speaker's notes: ", text])) for text in notes if text)
+    return Section([*headings, *blocks, *spoken], "main", (), f"Slide {number}")
 
 
 def margins(texts: Iterable[tuple[str, str]]) -> list[Block]:

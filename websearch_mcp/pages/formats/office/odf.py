@@ -8,7 +8,7 @@ from lxml import etree
 
 from websearch_mcp.document.blocks import Block, Heading, Item, Paragraph
 from websearch_mcp.document.inline import join
-from websearch_mcp.pages.formats.grid import Area, as_line, read_table
+from websearch_mcp.pages.formats.grid import MAX_COLUMNS, Area, as_line, read_table
 from websearch_mcp.pages.formats.office.numbers import signed
 from websearch_mcp.pages.formats.office.package import Element, Package, local_name, resolve
 from websearch_mcp.pages.formats.office.runs import SHIFTS, Style, check_box, finish, linked, list_label
@@ -20,7 +20,6 @@ HREF = "{http://www.w3.org/1999/xlink}href"
 SPACES = {"s": " ", "tab": " ", "line-break": "\n"}
 NOT_SHOWN = {"tracked-changes", "annotation", "ruby-text", "hidden-text", "page-number", "page-count", "sheet-name"}
 NOT_SHOWN |= {"forms", "number", "binary-data", "notes", "index-title-template", "title", "desc"}
-MAX_COLUMNS = 16_384
 MAX_REPEATS = 1000  # Of a row in a table that is not a sheet.
 PLAIN = Style()
 

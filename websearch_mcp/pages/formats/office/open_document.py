@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from websearch_mcp.document.blocks import Block, Heading, Paragraph, Section
-from websearch_mcp.document.inline import join
-from websearch_mcp.pages.formats.grid import as_line
-from websearch_mcp.pages.formats.office.content import Content, margins
-from websearch_mcp.pages.formats.office.odf import DRAW, MAX_COLUMNS, OFFICE, TABLE, Reader, attributes
+from websearch_mcp.document.blocks import Section
+from websearch_mcp.pages.formats.grid import MAX_COLUMNS, as_line
+from websearch_mcp.pages.formats.office.content import Content, margins, slide
+from websearch_mcp.pages.formats.office.odf import DRAW, OFFICE, TABLE, Reader, attributes
 from websearch_mcp.pages.formats.office.order import Box, in_reading_order
 from websearch_mcp.pages.formats.office.package import LOCKED, Element, Package, Refusal, local_name
 from websearch_mcp.pages.formats.office.sheets import Sheet, Workbook
@@ -22,10 +21,10 @@ def length(text: str) -> float:
 
 
 def has_comments(element: Element) -> bool:
-    return next(element.iter(OFFICE + "annotation"), None) is not None
+    return next(element.iter(OFFICE + "annotation", "{http://openoffice.org/2009/office}annotation"), None) is not None
 
 
-def boxes(reader: Reader, parent: Element) -> Iterator[Box[list[Block]]]:
+def boxes(reader: Reader, parent: Element) -> Iterator[Box]:
     for shape in parent:
         own = attributes(shape)
         if shape.tag == DRAW + "g" and own.get("display") != "none":
@@ -39,15 +38,13 @@ def read_slides(reader: Reader, root: Element) -> Content:
     declared = root.iter("{*}header-decl", "{*}footer-decl")
     content = Content([Section(margins((local_name(each)[:6].title(), each.text or "") for each in declared))])
     for number, page in enumerate(root.iter(DRAW + "page"), 1):
+        content.hidden += ["comments"] * has_comments(page)
         if reader.properties(page.get(DRAW + "style-name")).get("visibility") == "hidden":
             content.hidden.append(f"slide {number}")
             continue
         titles = (as_line(reader.block(shape)) for shape in page if attributes(shape).get("class") == "title")
-        blocks: list[Block] = [Heading(title, 2) for title in titles if title]
-        blocks += [block for own in in_reading_order(list(boxes(reader, page))) for block in own]
         notes = (as_line(reader.blocks(each)) for each in page.iterfind("{*}notes"))
-        blocks += [Paragraph(join(["Speaker's notes: ", text])) for text in notes if text]
-        content.sections.append(Section(blocks, "main", (), f"Slide {number}"))
+        content.sections.append(slide(number, titles, in_reading_order(list(boxes(reader, page))), notes))
     return content
 
 

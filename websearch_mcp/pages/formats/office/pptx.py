@@ -1,10 +1,9 @@
 """Reads a PowerPoint presentation, a slide at a time and each in reading order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from websearch_mcp.document.blocks import Block, Heading, Paragraph, Section
-from websearch_mcp.document.inline import join
-from websearch_mcp.pages.formats.office.content import Content, margins
+from websearch_mcp.document.blocks import Section
+from websearch_mcp.pages.formats.office.content import Content, margins, slide
 from websearch_mcp.pages.formats.office.drawings import Drawing, shapes_in
 from websearch_mcp.pages.formats.office.order import Box, in_reading_order
 from websearch_mcp.pages.formats.office.package import Element, Package, attribute
@@ -37,8 +36,8 @@ class Reader:
             self._templates[name] = list(filter(role_of, shapes)) + self.templates(name, kinds[1:])
         return self._templates.get(name, [])
 
-    def boxes(self, drawing: Drawing, parent: Element, templates: list[Element]) -> Iterator[Box[list[Block]]]:
-        for shape in shapes_in(parent):
+    def boxes(self, drawing: Drawing, shapes: Iterable[Element], templates: list[Element]) -> Iterator[Box]:
+        for shape in shapes:
             role, index = role_of(shape), attribute(shape, "*/nvPr/ph", "idx")
             if role in MARGINS:
                 self._margins.append((MARGINS[role], drawing.line(shape)))
@@ -47,7 +46,7 @@ class Reader:
             inherited = [each for each in templates if index and attribute(each, "*/nvPr/ph", "idx") == index]
             sources = [shape, *inherited, *(each for each in templates if role_of(each) == role)]
             if shape.tag == "grpSp":
-                blocks = self.shapes(drawing, shape, templates)
+                blocks = in_reading_order(list(self.boxes(drawing, shapes_in(shape), templates)))
             else:
                 has_bullets = all(each.find("txBody/lstStyle/lvl1pPr/buNone") is None for each in sources[:2])
                 blocks = list(drawing.blocks(shape, is_list=role in ("body", "obj") and has_bullets))
@@ -58,19 +57,11 @@ class Reader:
             if blocks:
                 yield Box(blocks, (x, y), (width, height))
 
-    def shapes(self, drawing: Drawing, parent: Element, templates: list[Element]) -> list[Block]:
-        return [block for blocks in in_reading_order(list(self.boxes(drawing, parent, templates))) for block in blocks]
-
-    def slide(self, drawing: Drawing, part: str) -> Iterator[Block]:
-        for tree in drawing.root.iter("spTree"):
-            titles = (drawing.line(shape) for shape in shapes_in(tree) if role_of(shape) in TITLES)
-            yield from (Heading(title, 2) for title in titles if title)
-            yield from self.shapes(drawing, tree, self.templates(part))
+    def notes(self, part: str) -> Iterator[str]:
         for name in self._package.related(part, "notesSlide"):
             with self._package.optional("a speaker's notes"):
                 notes = Drawing(self._package, name)
-                texts = (notes.line(shape) for shape in notes.root.iter("sp") if role_of(shape) in ("body", ""))
-                yield from (Paragraph(join(["Speaker's notes: ", text])) for text in texts if text)
+                yield from (notes.line(shape) for shape in notes.root.iter("sp") if role_of(shape) in ("body", ""))
 
     def read(self, main: str) -> Content:
         content, relations = Content(), self._package.relations(main)
@@ -80,9 +71,12 @@ class Reader:
                 drawing = Drawing(self._package, part)
                 if drawing.root.get("show") in ("0", "false"):
                     content.hidden.append(f"slide {number}")
-                else:
-                    content.hidden += ["comments" for _ in self._package.related(part, "comments")]
-                    content.sections.append(Section(list(self.slide(drawing, part)), "main", (), f"Slide {number}"))
+                    continue
+                content.hidden += ["comments" for _ in self._package.related(part, "comments")]
+                shapes = [shape for tree in drawing.root.iter("spTree") for shape in shapes_in(tree)]
+                titles = (drawing.line(shape) for shape in shapes if role_of(shape) in TITLES)
+                blocks = in_reading_order(list(self.boxes(drawing, shapes, self.templates(part))))
+                content.sections.append(slide(number, titles, blocks, self.notes(part)))
         content.sections.insert(0, Section(margins(self._margins)))
         return content
 

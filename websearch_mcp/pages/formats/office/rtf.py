@@ -106,4 +106,5 @@ def mended(source: str) -> Iterator[str]:
 
 
 def read(body: bytes) -> Content:
-    return convert("".join(mended(body.decode("latin-1"))).encode("latin-1"))
+    content = convert("".join(mended(body.decode("latin-1"))).encode("latin-1"))
+    return replace(content, hidden=["comments"] if rb"\*\annotation" in body else [])

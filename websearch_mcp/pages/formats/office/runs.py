@@ -36,6 +36,15 @@ class Style(NamedTuple):
         return marked(text, is_struck=True) if self.is_struck else text
 
 
+class RichText(NamedTuple):
+    """Runs of text. One with no style takes that of its cell."""
+
+    runs: list[tuple[str, Style | None]]
+
+    def shown(self, style: Style | None) -> str:
+        return finish(join((own or style or Style()).apply(text) for text, own in self.runs))
+
+
 def finish(text: str) -> str:
     """Write the superscripts and subscripts of a paragraph. One that is raised or lowered as a whole has none."""
     parts, position = [], 0

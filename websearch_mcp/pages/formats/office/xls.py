@@ -9,9 +9,8 @@ from websearch_mcp.pages.formats.grid import Area
 from websearch_mcp.pages.formats.office.content import Content
 from websearch_mcp.pages.formats.office.numbers import BUILT_IN, number_format
 from websearch_mcp.pages.formats.office.package import LOCKED, Refusal
-from websearch_mcp.pages.formats.office.runs import Style
+from websearch_mcp.pages.formats.office.runs import RichText, Style
 from websearch_mcp.pages.formats.office.sheets import Sheet, Workbook
-from websearch_mcp.pages.formats.office.xlsx import RichText
 
 NOTE = "Text boxes, charts, headers and footers are not read from this old Excel format."
 

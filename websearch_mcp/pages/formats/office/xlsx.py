@@ -5,20 +5,18 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from websearch_mcp.document.inline import join
-from websearch_mcp.pages.formats.grid import Area, trimmed
+from websearch_mcp.pages.formats.grid import MAX_COLUMNS, Area, trimmed
 from websearch_mcp.pages.formats.office.content import Content
 from websearch_mcp.pages.formats.office.drawings import Drawing
 from websearch_mcp.pages.formats.office.numbers import BUILT_IN, Show, general, number_format
 from websearch_mcp.pages.formats.office.package import Element, Package, attribute, is_on, local_name
-from websearch_mcp.pages.formats.office.runs import SHIFTS, Style, finish, linked
+from websearch_mcp.pages.formats.office.runs import SHIFTS, RichText, Style, linked
 from websearch_mcp.pages.formats.office.sheets import Sheet, Workbook
 
 ESCAPE = re.compile(r"_x((?![dD][89a-fA-F])[\da-fA-F]{4})_")
 HYPERLINK = re.compile(r'HYPERLINK\("([^"]+)" *[,)]')
 MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K\w\w[-+\w]\w{3}|\d+|(&)|.)')
 MARGINS = [page + kind for page in ("odd", "even", "first") for kind in ("Header", "Footer")]
-MAX_COLUMNS = 16_384
 
 
 class CellFormat(NamedTuple):
@@ -51,15 +49,6 @@ def font_style(font: Element) -> Style:
 
 def unescaped(text: str | None) -> str:
     return ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if text and "_x" in text else text or ""
-
-
-class RichText(NamedTuple):
-    """Runs of text. One with no style takes that of its cell."""
-
-    runs: list[tuple[str, Style | None]]
-
-    def shown(self, style: Style | None) -> str:
-        return finish(join((own or style or Style()).apply(text) for text, own in self.runs))
 
 
 def read_string(string: Element) -> str | RichText:
