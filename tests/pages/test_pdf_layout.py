@@ -196,3 +196,9 @@ def test_two_close_numbers_under_a_wide_text_are_two_cells(read):
 
 def test_a_range_that_is_broken_at_its_dash_stays_a_range(read):
     assert "5\u201310 mg" in read(Reply(pdf("An adult should take no more than 5\\261\n10 mg a day.")))
+
+
+def test_a_figure_at_the_right_of_its_cell_does_not_join_the_next_cell(read):
+    rows = [["Port", "Count", "Berth"], ["Ely", "12", "4B"], ["Rye", "40", "17 North"]]
+    drawn = cells(rows[:1]) + cells(rows[1:], (40, 228, 240), 34)
+    assert read(Reply(pdf(drawn))) == table(*rows)

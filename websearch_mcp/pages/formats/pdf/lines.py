@@ -89,6 +89,23 @@ def close_spaces(lines: list[Line], walls: list[Rule]) -> Iterator[Line]:
         yield [as_line(text) for text in texts]
 
 
+def part_figures(lines: list[Line]) -> None:
+    """Split a figure at the right of its cell from the next cell's text, which starts where its heading does."""
+    labels = [run for line in lines if len(line) > 2 for run in line[1:] if run.text[0].isalpha()]
+    starts = {round(run.left, 1): run for run in labels if not run.is_monospace}
+
+    def parts(run: Run) -> list[Run]:
+        if len(run.words) < 2 or not FIGURE.fullmatch(run.words[0].text) or run.words[1].size != run.words[0].size:
+            return [run]
+        label = starts.get(round(run.words[1].left, 1))
+        if not label or abs(label.right - run.right) < 0.1:  # Texts of one width may be aligned at the right.
+            return [run]
+        return [as_run(list(run.words[:1])), as_run(list(run.words[1:]))]
+
+    for line in lines:
+        line[1:] = [part for run in line[1:] for part in parts(run)]
+
+
 def part_close_cells(lines: list[Line]) -> None:
     """Split runs whose cells are only a space apart, where their words fill the columns of the next line exactly."""
     for line, model in [*zip(lines[1:], lines, strict=False), *zip(lines[-2::-1], lines[::-1], strict=False)]:

@@ -8,7 +8,15 @@ from websearch_mcp.document.blocks import Table
 from websearch_mcp.pages.formats.pdf.cells import dividers, find_columns, pairs_off, read_region, widened
 from websearch_mcp.pages.formats.pdf.columns import strips
 from websearch_mcp.pages.formats.pdf.drawing import Rule, Rules, between
-from websearch_mcp.pages.formats.pdf.lines import Line, as_line, close_spaces, is_mostly_code, part_close_cells, touched
+from websearch_mcp.pages.formats.pdf.lines import (
+    Line,
+    as_line,
+    close_spaces,
+    is_mostly_code,
+    part_close_cells,
+    part_figures,
+    touched,
+)
 from websearch_mcp.pages.formats.pdf.run import Run
 from websearch_mcp.pages.formats.pdf.runs import is_walled
 
@@ -94,6 +102,7 @@ def starts_cell(run: Run, below: list[Line], rules: list[Rule]) -> bool:
 def find_tables(lines: list[Line], rules: Rules, has_code: bool) -> list[Run | Table]:
     """Return a column's tables, and its other lines."""
     lines = list(close_spaces(lines, rules.vertical))
+    part_figures(lines)
     part_close_cells(lines)
     bands, parts, start = find_bands(lines, rules.vertical), list[Run | Table](), 0
     while start < len(bands):
