@@ -61,7 +61,7 @@ def test_links_are_absolute_come_once_and_leave_room_for_the_text(read):
 
 def test_text_cannot_become_an_image_or_hide_a_message(read):
     content = read(article('<p>![x](https://evil.test/a) Wow!<a href="/b">bb</a> se\u200bcret\U000e0041\x1b</p>'))
-    assert r"![x]\(https://evil.test/a) Wow\![bb](https://site.test/b) secret" + "\n" in content
+    assert r"!\[x]\(https://evil.test/a) Wow! [bb](https://site.test/b) secret" + "\n" in content
 
 
 @pytest.mark.parametrize("in_header", [True, False])
