@@ -30,8 +30,7 @@ NAMES = BANNER_NAMES | frozenset(
 )
 # Such classes as has-sidebar, tag-cookies, md:backdrop-filter and comments-open say nothing of what the element is.
 IDLE_CLASS = re.compile(
-    r"\s(?:(?:has|with|no|is|tag|category|backdrop)[-_]|[^\s:\[]*[:\[])\S*"
-    r"|\s\S*[-_](?:open|closed|enabled|disabled|allowed|on|off)(?!\S)"
+    r"(has|with|no|is|tag|category|backdrop)[-_]|.*([:\[]|[-_](open|closed|enabled|disabled|allowed|on|off)$)"
 )
 NAME_WORD = re.compile("[A-Z]*[a-z]+|[A-Z]+")
 ASIDE_HEADING = re.compile(
@@ -62,7 +61,7 @@ DOWNLOAD = re.compile(
     r"\.(pdf|zip|gz|xz|docx?|xlsx?|pptx?|csv|epub|exe|dmg|msi|deb|rpm|whl|iso)(\?|#|$)", re.IGNORECASE
 )
 FILE_LABEL = re.compile(r"\b(PDF|ZIP|DOCX?|XLSX?|PPTX?|CSV|EPUB)\b")
-SCREEN_READERS = re.compile(r"(?<!\S)(sr-only|visually-?hidden|screen-reader-text)(?!\S)")
+SCREEN_READERS = {"sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"}
 PLACEHOLDERS = ("Loading...", "Loading…", "Advertisement", "ADVERTISEMENT")
 MOST_OF_THE_TEXT = 0.6
 LONGEST_CARD = 700
@@ -70,7 +69,12 @@ LONGEST_CARD = 700
 
 @lru_cache(4096)
 def label_words(label: str) -> frozenset[str]:
-    return frozenset(map(str.lower, NAME_WORD.findall(IDLE_CLASS.sub("", f" {label}"))))
+    return frozenset[str]().union(*map(name_words, label.split()))
+
+
+@lru_cache(8192)
+def name_words(name: str) -> list[str]:
+    return [] if IDLE_CLASS.match(name) else [word.lower() for word in NAME_WORD.findall(name)]
 
 
 def is_subsection(box: Box) -> bool:
@@ -174,7 +178,7 @@ def offers_files(page: Layout, box: Box) -> bool:
 
 
 def is_for_screen_readers(box: Box) -> bool:
-    return bool(SCREEN_READERS.search(box.attributes.get("class") or ""))
+    return not SCREEN_READERS.isdisjoint((box.attributes.get("class") or "").split())
 
 
 def is_caption(page: Layout, box: Box) -> bool:

@@ -13,7 +13,7 @@ COLUMNS = re.compile(
 )
 FROZEN = re.compile(r"fixed|frozen|freeze|sticky|pinned|locked|float|flex|left")
 NOT_IN_A_CELL = "h1, h2, h3, h4, h5, h6, [role=heading], ul, ol, table, pre, input, select, textarea, :has(> p + p)"
-ROWS_OR_GRIDS = "[class*=row i], .tr, [style*=table-row], [style*=grid-template-columns], [class*=grid-cols-]"
+ROWS_OR_GRIDS = "[class*=row], [class*=Row], .tr, [class*=grid-cols-], [style]:is([style*=-row], [style*=-columns])"
 LONGEST_CELL = 100
 
 

@@ -43,9 +43,7 @@ class Line:
 
     def add(self, text: str, href: str, is_struck: bool, is_code: bool, in_prose: bool) -> None:
         before = self._pieces[-1][-1] if self._pieces and not self._gap else ""  # A joiner may have its own element.
-        words = " ".join(
-            (text if text.isascii() and text.isprintable() else visible(before + text).removeprefix(before)).split()
-        )
+        words = " ".join(visible(before + text).removeprefix(before).split())
         if text[:1].isspace() or (words and (self.opened or self.closed) and self._stands_apart(text, in_prose)):
             self.add_space()
         if not words:

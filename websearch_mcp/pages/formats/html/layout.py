@@ -152,6 +152,10 @@ class Layout:
         self.title: int | None = None  # The position of the title's heading.
         self.length, self.clickable, self.prose = self.sums(length), self.sums(clickable), self.sums(prose)
 
+    def __del__(self) -> None:
+        for box in self.boxes:
+            box.parent = None  # Without cycles, the boxes are freed at once and the collector seldom runs.
+
     @cached_property
     def repeats(self) -> list[list[Box]]:
         """Each group of siblings that come from one template."""

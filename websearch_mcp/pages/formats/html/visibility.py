@@ -42,7 +42,6 @@ TAB_SETS = [
     ("[role=tablist]", "[role=tab]", "[role=tabpanel]"),
     (TAB_BUTTON, TAB_BUTTON, ":is(div[data-tab], [data-tab-content], .tab-panel, .tab-pane, .tabcontent)"),
 ]
-ANY_TABS = "[class*=tab], [role^=tab], [data-tab], .vp-code-group"
 MAX_LABEL = 80
 
 
@@ -122,7 +121,7 @@ class Panels:
         self._pairs: dict[int, tuple[LexborNode, LexborNode, str]] = {}  # By the panel's `mem_id`.
         self._tabs: set[int] = set()
         self._pair_by_id(tree)
-        for group, tabs, panels in TAB_SETS if tree.css_first(ANY_TABS) else ():
+        for group, tabs, panels in TAB_SETS if tree.css_first(", ".join(each[0] for each in TAB_SETS)) else ():
             for node in tree.css(group)[:200]:
                 self._pair_by_order(node, tabs, panels)
         for tab, panel, label in self._pairs.values():

@@ -27,7 +27,6 @@ BLOCKS = {
 }
 # These change only how letters look, so a word can go on across their edges.
 FORMATTING = set("b i u em strong font mark abbr big ins var wbr nobr ruby bdi".split())
-POSITION_KEYS = {"id", "name", "datetime"}
 FIELDS = {"select", "input", "textarea"}
 REWRITES = (
     widgets.fill_slots,
@@ -141,8 +140,6 @@ class Walker:
 
     def _note_position(self, tag: str, attributes: Attributes, inherited: Inherited) -> None:
         """Record the element's id and its date, if it has them."""
-        if POSITION_KEYS.isdisjoint(attributes):
-            return
         if name := attributes.get("id") or (tag == "a" and attributes.get("name")):
             self._ids.append(name)
         if value := attributes.get("datetime"):
@@ -259,7 +256,7 @@ class Walker:
             self._icon(node, inherited)
         elif tag in ("sup", "sub") and inline.is_in_fraction(node):
             self._text(" " * (tag == "sup") + node.text(strip=True), inherited)
-        elif tag in ("sup", "sub") or inline.acts_as_superscript(node, attributes):
+        elif tag in ("sup", "sub") or (attributes and inline.acts_as_superscript(node, attributes)):
             self._script(node, "sub" if tag == "sub" else "sup", attributes, inherited)
         elif tag in ("code", "tt", "kbd", "samp") and not node.css_first("a"):
             text = code.code_text(node)
