@@ -173,3 +173,9 @@ def test_long_tables_beside_a_longer_text_are_content(roomy_server, web):
     specifications = table([("Part", "Weight"), *((f"Oar number {n}", f"{n} kg") for n in range(60))])
     body = f"<main><h1>A page</h1><div><div>{as_html(paragraphs(40))}</div><div>{specifications}</div></div></main>"
     assert "| Oar number 59 | 59 kg |" in roomy_server.text("fetch_page", url=web.add("https://site.test/", page(body)))
+
+
+def test_a_long_question_keeps_its_short_replies(read):
+    replies = "<x-comment><p>Zebras do.</p><x-comment><p>Agreed.</p></x-comment></x-comment>"
+    body = f"<main><x-post><h1>A page</h1><div>{as_html(paragraphs(3))}</div></x-post><div>{replies}</div></main>"
+    assert read(page(body)).endswith("Zebras do.\n\nAgreed.")

@@ -31,8 +31,12 @@ def mark_main(page: Layout, kind: PageType) -> None:
     candidates = boilerplate.find_candidates(page, kind)
     for box in candidates:
         page.unmark(box.start, box.end)
+    before = list(page.main)
     if not (kind == "thread" and keep_posts(page)):
         keep_container(page, candidates, kind)
+    if kind == "thread":  # A reply in an element of its own stays, however short it is.
+        for box in page.outermost(lambda box: box.tag.endswith(POST_TAGS) and not any(page.main[box.start : box.end])):
+            page.main[box.start : box.end] = before[box.start : box.end]
     boilerplate.unmark_forms(page)
     page.unmark_where(lambda box: boilerplate.is_mobile_copy(page, box))
     page.unmark_where(lambda box: boilerplate.is_caption(page, box) or boilerplate.is_for_screen_readers(box))

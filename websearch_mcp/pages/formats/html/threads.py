@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 
 from websearch_mcp.pages.formats.html.boilerplate import label_words, names
-from websearch_mcp.pages.formats.html.layout import POST_TAGS, Box, Layout, length, prose
+from websearch_mcp.pages.formats.html.layout import Box, Layout, prose
 
 AUTHOR_NAMES = frozenset("author username user name poster creator".split())
 SHORT_QUOTE, MAX_QUOTES = 200, 500
@@ -62,9 +62,6 @@ def keep_posts(page: Layout) -> bool:
         dated = bisect_left(times, body.start) - 1
         if dated >= 0 and times[dated] >= max(start, body.start - 10) and len(page.blocks[times[dated]].text) < 60:
             page.mark(times[dated], times[dated] + 1)
-    kept = page.sums(length)
-    for box in page.outermost(lambda box: box.tag.endswith(POST_TAGS) and not kept(box)):
-        page.main[box.start : box.end] = before[box.start : box.end]
     unmark_long_quotes(page)
     return True
 
