@@ -22,6 +22,7 @@ def shadow(content):
         '<i slot="unused">never</i></x-a>',
         "two then one or so",
     ),
+    own_sheet=(f"<x-a>{shadow('<style>b{display:none}</style><b>5</b><slot></slot>')}<b>9</b></x-a>", "9"),
     slot_in_a_slot=(f"<x-a>{shadow('<x-b>' + shadow('(<slot></slot>)') + '<slot></slot></x-b>')}9</x-a>", "(9)"),
     masked=(
         f'<a href="/cdn-cgi/l/email-protection#07"><span data-cfemail="{MASKED}">[email protected]</span></a>',

@@ -52,6 +52,7 @@ class Rule:
         return self.is_important, *(len(kind.findall(self.selector)) for kind in SPECIFIC), self.position
 
 
+Scope = LexborHTMLParser | LexborNode  # A page or a shadow root.
 Matches = list[tuple[LexborNode, Rule]]
 
 
@@ -77,7 +78,7 @@ def parse(css: str, properties: list[str]) -> Iterator[Rule]:
                     yield Rule(selector.strip(), name, value.strip(), bool(mark), is_conditional, position, is_wanted)
 
 
-def select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
+def select(tree: Scope, selector: str) -> list[LexborNode]:
     try:
         return tree.css(selector)
     except SelectolaxError:  # Such as a pseudo-element, which has no text of the page's.
@@ -91,7 +92,7 @@ def may_match(rules: Iterable[Rule], nodes: Iterable[LexborNode]) -> list[Rule]:
     return [rule for rule, end in ends if names.issuperset(LAST_NAMES.findall(end))][:MAX_SELECTORS]
 
 
-def find_rivals(tree: LexborHTMLParser, rules: list[Rule], found: Matches) -> dict[tuple[int, str], tuple[int, ...]]:
+def find_rivals(tree: Scope, rules: list[Rule], found: Matches) -> dict[tuple[int, str], tuple[int, ...]]:
     """For an element's `mem_id` and a property, rank the best other value on any screen or after a click."""
     weakest = {rule.name: rule.rank for _, rule in sorted(found, key=lambda pair: pair[1].rank, reverse=True)}
     others = (each for each in rules if each.name in weakest and (not each.is_wanted or each.name.startswith("grid")))
@@ -103,7 +104,7 @@ def find_rivals(tree: LexborHTMLParser, rules: list[Rule], found: Matches) -> di
     }
 
 
-def cascade(tree: LexborHTMLParser, rules: list[Rule]) -> Matches:
+def cascade(tree: Scope, rules: list[Rule]) -> Matches:
     """Pair each element with each plain rule that hides it or lays it out, and that nothing overrides."""
     plain = [rule for rule in rules if not rule.is_conditional and rule.is_wanted and not PASSING.search(rule.selector)]
     plain = may_match(plain, tree.css("[class], [id]")) if len(plain) > FEW_SELECTORS else plain
@@ -120,7 +121,7 @@ def cascade(tree: LexborHTMLParser, rules: list[Rule]) -> Matches:
     return [(node, rule) for node, rule in held if ((node.parent or node).mem_id, rule) not in groups]
 
 
-def remove_unsized(tree: LexborHTMLParser, css: str) -> None:
+def remove_unsized(tree: Scope, css: str) -> None:
     """Remove text of size zero. A wrapper often has that size, while its children set their own."""
     styled = tree.css("[style*=font-size i]:not(html, body)")
     pending = [node for node in styled if NO_SIZE.search(node.attrs.sget("style")) and node.text(strip=True)]
@@ -139,7 +140,7 @@ def remove_unsized(tree: LexborHTMLParser, css: str) -> None:
                 pending.append(child)
 
 
-def apply_styles(tree: LexborHTMLParser, extra_css: str) -> None:
+def apply_styles(tree: Scope, extra_css: str = "") -> None:
     """Write the rules that hold into the elements' own attributes."""
     sheets = tree.css("style:not(noscript *)")
     texts = [f"@media {sheet.attrs.sget('media')}{{{sheet.text()}}}" for sheet in sheets]

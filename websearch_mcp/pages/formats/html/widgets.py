@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from websearch_mcp.pages.formats.html.styles import apply_styles
 from websearch_mcp.pages.formats.html.visibility import is_hidden, next_past_space
 from websearch_mcp.text import clip, one_line
 
@@ -53,6 +54,7 @@ def fill_slots(tree: LexborHTMLParser) -> None:
                     children.setdefault(child.attrs.sget("slot") if child.is_element_node else "", []).append(child)
                     child.decompose(recursive=False)
             for root in template.template_fragments():
+                apply_styles(root)
                 for slot in root.css("slot"):
                     assigned = children.pop(slot.attrs.sget("name"), [])
                     is_filled = not all(child.is_empty_text_node for child in assigned)
