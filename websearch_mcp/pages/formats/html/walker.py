@@ -40,7 +40,7 @@ REWRITES = (
 FOOTNOTE = re.compile(r"note|\bfn|ref|cite")
 ICON_FONT = re.compile(r"material-(icons|symbols)")
 PERMALINK_SIGNS = ("¶", "#", "§", "🔗")
-MAX_LIST_DEPTH = 8
+MAX_LIST_DEPTH, MAX_HIDDEN_DEPTH = 8, 3
 MAX_CALL_DEPTH = 1_000_000  # Unclosed tags nest, and walking one level of a page takes a few calls.
 
 
@@ -129,9 +129,10 @@ class Walker:
 
     def _inherit(self, node: LexborNode, tag: str, attributes: Attributes, inherited: Inherited) -> Inherited:
         look = appearance(attributes.get("class"), attributes.get("style"))
-        may_be_hidden = look.hidden or "hidden" in attributes
-        if tag == "noscript" or (may_be_hidden and self._hints.panels.hides(node, attributes)):
-            inherited = inherited._replace(hidden=inherited.hidden + 1)
+        if tag == "noscript" or (
+            (look.hidden or "hidden" in attributes) and self._hints.panels.hides(node, attributes)
+        ):
+            inherited = inherited._replace(hidden=min(inherited.hidden + 1, MAX_HIDDEN_DEPTH))
         if tag == "a" and "href" in attributes:
             inherited = Inherited(clean_address(attributes["href"] or ""), *inherited[1:])  # `_replace` is slow.
         if look.struck:

@@ -103,7 +103,7 @@ def frame_address(node: LexborNode) -> str:
     addresses = ((attributes.get(name) or "").strip() for name in ("data-src", "src", "data"))
     address = next((each for each in addresses if not re.match(r"about:|javascript:|data:|blob:|$", each)), "")
     names = f"{attributes.get('id')} {attributes.get('type')} {address.split('/')[2:3]}".lower()
-    return "" if is_hidden(attributes) or TINY.search(size) or NO_CONTENT.search(names) else address
+    return "" if is_hidden(attributes) or TINY.search(size[:1000]) or NO_CONTENT.search(names) else address
 
 
 def link_frames(tree: LexborHTMLParser) -> None:
