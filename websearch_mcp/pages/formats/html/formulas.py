@@ -28,7 +28,6 @@ TEMPLATES = {
     "munderover": "{0}_{{{1}}}^{{{2}}}",
 }
 ENCLOSURES = {"top": r"\overline", "bottom": r"\underline", "box": r"\boxed", "radical": r"\sqrt"}
-INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
 
 
 def with_scripts(node: LexborNode, parts: list[str]) -> str:
@@ -48,7 +47,7 @@ def from_mathml(node: LexborNode) -> str:
         return ""
     parts = [from_mathml(child) for child in node.iter() if child.is_element_node]
     if not parts:
-        text = one_line(node.text()).translate(INVISIBLE_OPERATORS)
+        text = one_line(node.text())
         return rf"\text{{{text}}}" if tag == "mtext" and text else text
     if tag == "mfrac" and re.fullmatch(r"0[.0]*[a-z%]*", node.attrs.sget("linethickness")):
         return r"{{{} \atop {}}}".format(*parts, "")
@@ -58,8 +57,7 @@ def from_mathml(node: LexborNode) -> str:
     if tag == "mmultiscripts":
         return with_scripts(node, parts)
     if tag in TEMPLATES:
-        base = node.css_first("* > *")
-        if tag.startswith("ms") and base is not None and re.search(r"[-+−/^_\\].*[^)\]]$", parts[0]):
+        if tag.startswith("ms") and re.search(r"[-+−/^_\\].*[^)\]]$", parts[0]):
             parts[0] = f"{{{parts[0]}}}"
         return TEMPLATES[tag].format(*parts, "", "")
     if tag == "msqrt":
@@ -87,10 +85,9 @@ def image_source(attributes: Attributes) -> str:
 
 
 def find_source(node: LexborNode) -> str:
-    attributes = node.attributes
     if node.tag == "script":
         markup = node.text()
-        return find_source_in(markup) if "mml" in (attributes.get("type") or "") else markup
+        return find_source_in(markup) if "mml" in node.attrs.sget("type") else markup
     if stated := stated_source(node):
         return stated
     if mathml := node.css_first("math"):

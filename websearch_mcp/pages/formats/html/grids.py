@@ -48,15 +48,12 @@ def is_table(node: LexborNode, rows: Rows) -> bool:
     """Whether rows are alike, with cells that are short or that CSS declares, and do not only lay out the page."""
     if len(rows) < 2 or len(rows[0]) < 2 or any(len(row) != len(rows[0]) for row in rows):
         return False
-    texts = [" ".join(cell.text().split()) for row in rows for cell in row]
+    cells = [cell for row in rows for cell in row]
+    texts = [" ".join(cell.text().split()) for cell in cells]
     is_declared = "table" in f"{styling(node)} {styling(rows[-1][0].parent or node)}".lower()
     has_figures = len(rows) > 2 and any(re.match(r"\W{0,2}\d", text) for text in texts)
     is_short = max(map(len, texts)) < LONGEST_CELL * (3 if is_declared else 1)
-    return (
-        is_short
-        and (is_declared or has_figures)
-        and not any(cell.css_first(NOT_IN_A_CELL) for row in rows for cell in row)
-    )
+    return is_short and (is_declared or has_figures) and not any(cell.css_first(NOT_IN_A_CELL) for cell in cells)
 
 
 def touches(first: LexborNode, second: LexborNode) -> bool:

@@ -167,9 +167,7 @@ class Layout:
 
     def sums(self, measure: Callable[[TextBlock], int]) -> PrefixSums:
         """Measure the blocks that are marked now."""
-        return PrefixSums(
-            measure(block) if is_main else 0 for block, is_main in zip(self.blocks, self.main, strict=True)
-        )
+        return PrefixSums(measure(block) if main else 0 for block, main in zip(self.blocks, self.main, strict=True))
 
     def mark(self, start: int, end: int) -> None:
         self.main[start:end] = self.visible[start:end]

@@ -72,9 +72,7 @@ def unmark_long_quotes(page: Layout) -> None:
         lambda box: "quote" in label_words(box.selector) or (box.tag == "blockquote" and bool(box.attributes))
     )
     quoted = {number for box in quotes for number in range(box.start, box.end)}
-    said = " ".join(
-        block.text for number, block in enumerate(page.blocks) if page.main[number] and number not in quoted
-    )
+    said = " ".join(block.text for n, block in enumerate(page.blocks) if page.main[n] and n not in quoted)
     for box in quotes[:MAX_QUOTES]:
         texts = [block.text[:60].partition("\n")[0] for block in page.within(box) if prose(block)]
         if page.length(box) > SHORT_QUOTE and texts and texts[0] in said and texts[-1] in said:
