@@ -39,7 +39,7 @@ def quotable(block: Block) -> Block:
     if isinstance(block, Table):
         header, *rows = (list(map(inline.without_links, row)) for row in [block.header, *block.rows])
         return Table(header, rows)
-    text = block.text.lstrip("\n") if isinstance(block, Code) else inline.strip(only_headlines_linked(block.text))
+    text = block.text.removeprefix("\n") if isinstance(block, Code) else inline.strip(only_headlines_linked(block.text))
     return replace(block, text=text)
 
 
@@ -48,6 +48,13 @@ def gap_like(block: Block) -> Block:
     if isinstance(block, Table):
         return Table(block.header, [[GAP]])
     return Item(GAP) if isinstance(block, Item) else replace(block, text=GAP)
+
+
+def leading_space(piece: Heading | Paragraph | Item | Code) -> str:
+    """Return the white space that `quotable` takes from the start of a piece."""
+    if piece.text.startswith(GAP):
+        return " "
+    return piece.text[:1] if piece.text.startswith("\n" if isinstance(piece, Code) else ("\n", " ")) else ""
 
 
 def joined(first: Block, second: Block, space: str) -> Block:
@@ -61,9 +68,6 @@ class Excerpt:
     def __init__(self, windows: list[Window], title: str) -> None:
         self.windows, self._title = windows, title
         self.chosen: dict[int, list[Block]] = {}
-
-    def is_whole(self, number: int) -> bool:
-        return self.chosen.get(number) is self.windows[number].blocks
 
     def cost(self, choice: Choice) -> int:
         """Return by how many characters a choice would lengthen the Markdown. Only its surroundings are written."""
@@ -100,12 +104,14 @@ class Excerpt:
     def _is_rest_of_item(self, window: Window) -> bool:
         return bool(window.blocks) and all(isinstance(block, Item) and block.parents for block in window.blocks)
 
-    def _append(self, blocks: list[Block], block: Block, goes_on: bool, space: str = " ") -> None:
-        block = quotable(block)
+    def _append(self, blocks: list[Block], block: Block, goes_on: bool, space: str | None = None) -> None:
+        """Add a block, or join it to the last. By default, a gap's mark is set apart by a space or in code a line."""
+        if space is None:
+            space = "\n" if isinstance(block, Code) else " "
         if goes_on:
-            blocks[-1] = joined(blocks[-1], block, "\n" if isinstance(block, Code) else space)
+            blocks[-1] = joined(blocks[-1], quotable(block), space)
         else:
-            blocks.append(block)
+            blocks.append(quotable(block))
 
     def _go_on(self, blocks: list[Block], before: int, number: int, choice: Choice) -> None:
         """Add a window to the paragraph, list, table or code that the blocks end in."""
@@ -117,7 +123,7 @@ class Excerpt:
             self._append(blocks, Table((), [window.group]), goes_on=True)
         if has_gap:
             self._append(blocks, gap_like(first), goes_on=window.type is not Item)
-        space = "\n" if not isinstance(first, Table) and first.text.startswith("\n") else " "
+        space = None if has_gap or isinstance(first, Table) else leading_space(first)
         self._append(blocks, first, window.type is not Item or (window.goes_on and not has_gap), space)
         blocks += map(quotable, others)
 
@@ -128,25 +134,22 @@ class Excerpt:
         skipped = self.windows[before + 1 : min(number, before + MOST_HEADINGS)]
         has_gap = not labels and any(each.blocks for each in skipped)
         in_series = earlier is not None and earlier.series == window.series
-        parts = [Paragraph(window.lead)] if window.lead else []
-        if window.type is Paragraph:
-            lines = [*parts, *(block for block in shown if isinstance(block, Paragraph))]
-            text = inline.join((inline.strip(line.text) for line in lines), "\n")
-            is_marked = (has_gap or (in_series and text[:1].islower())) and not text.startswith(GAP)
-            paragraph = replace(lines[-1], text=inline.join([GAP, text], " ") if is_marked else text)
-            last = blocks[-1] if blocks and not (labels or is_marked) else None
-            blocks += labels
-            self._append(blocks, paragraph, isinstance(last, Paragraph) and last.is_quoted == paragraph.is_quoted, "\n")
-            return
-        if has_gap and window.blocks and not in_series:
-            parts = [Paragraph(inline.join(filter(None, [GAP, window.lead]), " "))]
-        blocks += [*labels, *map(quotable, parts)]
+        blocks += labels
         if not shown:
             return
-        above = [Table(shown[0].header, [window.group])] if isinstance(shown[0], Table) and window.group else []
-        opening = [*above, gap_like(shown[0])] if in_series else []
-        if above and isinstance(shown[0], Table) and shown[0].rows[0] == window.group:
-            opening = opening[1:]
+        first, *others = shown
+        if isinstance(first, Paragraph):
+            text = inline.join(filter(None, [window.lead, inline.strip(first.text)]), "\n")
+            is_marked = (has_gap or (in_series and text[:1].islower())) and not text.startswith(GAP)
+            blocks += map(
+                quotable, [replace(first, text=inline.join([GAP, text], " ") if is_marked else text), *others]
+            )
+            return
+        if lead := inline.join(filter(None, [GAP * (has_gap and not in_series), window.lead]), " "):
+            blocks.append(quotable(Paragraph(lead)))
+        opening = [gap_like(first)] if in_series else []
+        if isinstance(first, Table) and window.group and first.rows[0] != window.group:
+            opening.insert(0, Table(first.header, [window.group]))
         for position, block in enumerate([*opening, *shown]):
             self._append(blocks, block, goes_on=bool(position) and window.type is not Item)
 
@@ -164,7 +167,7 @@ class Excerpt:
         *outer, own = (heading.text for heading in window.headings)
         if not previous and own == self._title and window.blocks:
             return labels
-        if outer and len(own) < SHORT_HEADING and window.headings[-2] not in shown and outer[-1] != self._title:
+        if outer and len(own) < SHORT_HEADING and window.headings[-2] not in shown and window.headings[-2].level > 1:
             own = inline.join([clip(outer[-1], LONGEST_HEADING // 3), own], " > ")
         return [
             Heading(only_headlines_linked(clip(own, LONGEST_HEADING if window.blocks else LONGEST_STATEMENT)), LEVEL),

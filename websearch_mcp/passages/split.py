@@ -1,6 +1,7 @@
 """Splits blocks into windows that can be quoted alone: whole sentences, list items, table rows, or lines of code."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
@@ -85,8 +86,10 @@ def with_numbered_headings(blocks: Sequence[Block]) -> Sequence[Block]:
 
 
 class Splitter:
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, repeated: set[str]) -> None:
         self.windows: list[Window] = []
+        self._repeated = repeated
+        self._subjects: tuple[Heading, ...] = ()  # The headings that would be in force without the repeated ones.
         self._size = size
         self._section = Section([])
         self._headings: tuple[Heading, ...] = ()
@@ -95,7 +98,8 @@ class Splitter:
 
     def add_section(self, section: Section) -> None:
         self._section = section
-        self._headings = self._headings if section.headings is None else section.headings
+        if section.headings is not None and section.headings[-1:] != self._headings[-1:]:
+            self._headings = section.headings
         blocks = (part for block in with_numbered_headings(section.blocks) for part in unfold(block, self._size * 4))
         for _, alike in groupby(blocks, type):
             group = list(alike)
@@ -127,7 +131,12 @@ class Splitter:
 
     def _add_heading(self, heading: Heading) -> None:
         self._add_leads_alone()
-        self._headings = below(self._headings, heading)
+        subjects = tuple(above for above in self._subjects if above.level <= heading.level)
+        if heading.text in self._repeated and subjects:
+            # One such as "Specs" recurs for each product, and belongs to the last, even at the same level.
+            self._headings = (*subjects, heading)
+        else:
+            self._headings, self._subjects = below(self._headings, heading), below(self._subjects, heading)
         self._add_series([([], False)])
 
     def _add_table(self, table: Table) -> None:
@@ -135,7 +144,8 @@ class Splitter:
         starts = {0, *(number for number, row in enumerate(table.rows) if is_group(row)), len(table.rows)}
         groups = [table.rows[start:end] for start, end in pairwise(sorted(starts))] or [[table.header]]
         parts = [(rows[0], rows[run]) for rows in groups for run in runs(map(row_text, rows), self._size)]
-        self._add_series(([Table(table.header if table.rows else (), rows)], False) for _, rows in parts)
+        header, lead = table.header if table.rows else (), self._take_lead(is_caption=True)
+        self._add_series((([Table(header, rows)], False) for _, rows in parts), lead)
         for window, (first, _) in zip(self.windows[-len(parts) :], parts, strict=True):
             window.group = first if is_group(first) else ()
 
@@ -153,10 +163,13 @@ class Splitter:
                     start += len(part)
 
     def _add_paragraph(self, paragraph: Paragraph) -> None:
-        text, last = paragraph.text, self._last_window()
+        text, role = paragraph.text, self._section.role
         # A price or another bare value belongs to the text before it. As a lead, it would seem to be the next item's.
-        if last and last.type in (Paragraph, Item) and not self._leads and VALUE.fullmatch(text):
-            self._extend(last, text)
+        last = next((window for window in reversed(self.windows[-3:]) if window.section.role == role), None)
+        before = last.blocks[-1] if last and last.blocks else None
+        if last and isinstance(before, Paragraph | Item) and not self._leads and VALUE.fullmatch(text):
+            last.blocks[-1] = replace(before, text=inline.join([before.text, text], "\n"))
+            last.text += f"\n{text}"
         elif is_lead(text):
             # Many short lines in a row are labels and values, or a list without bullets.
             if sum(map(len, self._leads)) + len(text) > self._size:
@@ -171,24 +184,14 @@ class Splitter:
             self._leads = [inline.strip(final)] if ends_in_lead else []
 
     def _add_text(self, paragraph: Paragraph, lead: str) -> None:
-        text, last = paragraph.text, self._last_window()
-        previous = last.blocks[0] if last else None
-        is_alike = isinstance(previous, Paragraph) and previous.is_quoted == paragraph.is_quoted
-        if last and is_alike and not lead and len(last.text) + len(text) < self._size:
-            self._extend(last, text)
+        text, last = paragraph.text, self.windows[-1] if self.windows else None
+        is_open = last and last.type is Paragraph and last.section is self._section
+        if last and is_open and not lead and len(last.text) + len(text) < self._size:
+            last.blocks.append(paragraph)
+            last.text += f"\n{text}"
             return
         parts = packed(sentences(text, self._size * 2), self._size) if len(text) > self._size else [text]
         self._add_series((([Paragraph(part, paragraph.is_quoted)], bool(n)) for n, part in enumerate(parts)), lead)
-
-    def _last_window(self) -> Window | None:
-        last = self.windows[-1] if self.windows else None
-        return last if last and last.blocks and last.section is self._section else None
-
-    def _extend(self, window: Window, text: str) -> None:
-        block = window.blocks[-1]
-        if not isinstance(block, Table):
-            window.blocks[-1] = replace(block, text=inline.join([block.text, text], "\n"))
-            window.text += f"\n{text}"
 
     def _add_leads_alone(self) -> None:
         """Add the waiting leads as text, since nothing follows that they could introduce."""
@@ -196,19 +199,22 @@ class Splitter:
             text, self._leads = inline.join(self._leads, "\n"), []
             self._add_text(Paragraph(text), "")
 
-    def _take_lead(self) -> str:
-        """Return the waiting lines as a lead. If they are too many, only a last one that leads on is."""
-        kept = self._leads
-        if len(kept) > MOST_LEADS or sum(map(len, kept)) > LONGEST_LEAD:
-            kept = [self._leads.pop()] if kept[-1].endswith(LEADS_ON) else []
-            self._add_leads_alone()
-        self._leads = []
+    def _take_lead(self, is_caption: bool = False) -> str:
+        """Return the waiting lines as a lead. Of too many, only a caption's last few are, or one that leads on."""
+        kept = self._leads[-MOST_LEADS:]
+        while sum(map(len, kept)) > LONGEST_LEAD:
+            del kept[0]
+        if len(kept) < len(self._leads) and not is_caption:
+            kept = [text for text in kept[-1:] if text.endswith(LEADS_ON)]
+        del self._leads[len(self._leads) - len(kept) :]
+        self._add_leads_alone()
         return inline.join(kept, "\n")
 
 
-def split_windows(sections: Iterable[Section], size: int) -> list[Window]:
+def split_windows(sections: Sequence[Section], size: int) -> list[Window]:
     """Split sections into windows of about `size` characters."""
-    splitter = Splitter(size)
+    headings = Counter(block.text for section in sections for block in section.blocks if isinstance(block, Heading))
+    splitter = Splitter(size, {text for text, count in headings.items() if count > 2})
     for section in sections:
         splitter.add_section(section)
     return splitter.windows
