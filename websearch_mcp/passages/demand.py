@@ -13,8 +13,8 @@ ASKS_FOR_OPINION = re.compile(
 )
 TAIL_SHARE, TAIL_TEMPERATURE = 0.15, 2.5
 FOLLOWING, LEADERS = (0.08, 0.04, 0.02), 10
-TERM_SHARE = 0.3
-GOOD_SOURCE = 0.08  # Its best chance, as a share of the best of all.
+TERM_SHARE = 0.8
+GOOD_SOURCE = 0.12  # Its best chance, as a share of the best of all.
 
 Chances = list[float]  # For each window of the index.
 
@@ -41,12 +41,12 @@ def chances_of(index: Index, part: Part) -> Chances:
 
 
 def by_source(index: Index, part: Part) -> Iterator[Chances]:
-    """Yield the chances within each good source, the best first."""
+    """Yield the chances within each good source, the best first. Those of a poorer one add up to less than 1."""
     flat, chances = part.chances(TAIL_TEMPERATURE), chances_of(index, part)
     best = {page: max((flat.get(n, 0) for n in page), default=0) for page in starmap(range, pairwise(index.starts))}
     for page in sorted(best, key=best.__getitem__, reverse=True):
         if best[page] > GOOD_SOURCE * max(best.values()):
-            total = sum(chances[page.start : page.stop])
+            total = sum(chances[page.start : page.stop]) * max(best.values()) / best[page]
             yield [chance / total if number in page else 0 for number, chance in enumerate(chances)]
 
 

@@ -20,10 +20,10 @@ ASKS_FOR_UNIT = re.compile(
     r"|how (to|do|can|should)|ingredients|requirements|instructions|guide|tutorial|checklist|recipe|install|set ?up)\b",
     re.IGNORECASE,
 )
-FIXED_COST = 200  # Characters. Without it, a short line would win for being short.
+FIXED_COST = 150  # Characters. Without it, a short line would win for being short.
 # What a unit must gain for each character, once a reply has its usual length. It rises with the square of the length.
 # Chances by words are far less sure, so stopping as early would lose answers.
-LEAST_GAIN, LEAST_GAIN_BY_WORDS = 3.6e-5, 3e-6
+LEAST_GAIN, LEAST_GAIN_BY_WORDS = 3.1e-5, 1e-6
 USUAL_LENGTH, USUAL_BUDGET = 2000, 4000
 FURTHER_DEMAND = 0.3  # What each further part of a question adds to the usual length.
 CHARACTERS_A_CANDIDATE, MOST_CANDIDATES = 80, 200
@@ -69,7 +69,7 @@ class Selection:
         new, start, size = source.new_in(unit), source.start, source.overhead()
         needs_all = unit.shape.when_asked if self._wants_unit else unit.shape.otherwise
         whole, *items = (sums[start + span.stop] - sums[start + span.start] for span in (unit.span, *unit.items))
-        gain = needs_all * (whole - max(items, default=0))
+        gain = needs_all * (whole - sum(sorted(items)[-2:]))
         for number in new:
             before = source.taken.get(number)
             chance = sums[start + number + 1] - sums[start + number]

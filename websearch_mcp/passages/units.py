@@ -23,11 +23,11 @@ class Shape(NamedTuple):
     holds: float = 1  # How much of a window's chance its form in the unit holds.
 
 
-PASSAGE, SENTENCE = Shape(0, 0), Shape(0, 0, holds=0.6)
+PASSAGE, SENTENCE = Shape(0, 0), Shape(0, 0, holds=0.55)
 SERIES: dict[type[Block], Shape] = {Item: Shape(1, 0.3), Table: Shape(0.6, 0.15), Code: Shape(1.5, 0.5)}
 ITEM_NAMES = Shape(0.5, 0.1, holds=0.2)
 SECTION, OUTER_SECTION = Shape(0.6, 0.1), Shape(0.6, 0)
-HEADINGS, NUMBERED_HEADINGS = Shape(0.15, 0), Shape(0.5, 0)
+HEADINGS, NUMBERED_HEADINGS = Shape(0.2, 0), Shape(0.7, 0)
 
 NUMBERED = re.compile(r"\W*(?:[^\W\d]+\.? )?#?\d{1,2}\b(?!\.\d)")
 LONGEST_NAME = 90
@@ -41,7 +41,9 @@ class Unit:
     shape: Shape
     choice: dict[int, list[Block]]  # The windows to quote, each whole or in a short form.
     span: range  # The windows that speak for it, which include those that introduce it.
-    items: Sequence[range] = ()  # Of a list of headings. A match in only one of them is no reason to list them all.
+    items: Sequence[
+        range
+    ] = ()  # Of a list of headings. Matches in only one or two of them are no reason to list them all.
 
     @cached_property
     def sizes(self) -> dict[int, int]:
@@ -91,11 +93,13 @@ class Units:
             self._series[window.series] = range(self._series.get(window.series, [number])[0], number + 1)
             for heading in window.headings:
                 self._sections[id(heading)] = range(self._sections.get(id(heading), [number])[0], number + 1)
-            if not window.blocks and window.section.role == "main":
+            if not window.blocks and window.section.role == "main" and any(map(str.isalpha, window.headings[-1].text)):
                 *above, own = window.headings
                 siblings[id(above[-1]) if above else 0, own.level, bool(NUMBERED.match(own.text))].append(number)
-        runs = ((key[2], items) for key, items in siblings.items() if 2 < len(items) <= MOST_ITEMS)
-        self._runs = [self._heading_run(items, is_numbered) for is_numbered, items in runs]
+        # Where some of the headings under another are numbered, only those are its list.
+        runs = [(key, items) for key, items in siblings.items() if 2 < len(items) <= MOST_ITEMS]
+        numbered = {key[0] for key, _ in runs if key[2]}
+        self._runs = [self._heading_run(items, key[2]) for key, items in runs if key[2] or key[0] not in numbered]
 
     def around(self, numbers: Iterable[int], worth: Callable[[str], float]) -> Iterator[Unit]:
         """Yield the units of these windows, each once. `worth` says how much of the query a text has."""
