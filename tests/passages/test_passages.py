@@ -201,6 +201,20 @@ def test_a_review_comes_with_the_name_of_its_subject():
     assert "Tarn 40\n" in excerpt("leaks", "Tarn 40", f"{' '.join(paragraphs(3, 8))} It leaks.", "## B", budget=500)
 
 
+def test_a_heading_that_recurs_for_each_product_comes_with_that_product():
+    specs = [
+        f"### {name}\n\n### Specs\n\nIt is {colour}."
+        for name, colour in [("Tarn", "red"), ("Fell", "teal"), ("Crag", "tan")]
+    ]
+    assert excerpt("teal", "## Tents", *specs, "## B") == "### Fell > Specs\nIt is teal."
+
+
+def test_a_price_stays_with_its_product_across_a_menu():
+    parts = [("Tarn\nA tent", "main"), ("9 colours", "menu"), ("$10", "main"), ("Fell\nA tent", "main")]
+    [text] = quoted("tarn fell", [Document([Section([Paragraph(text)], role) for text, role in parts])])
+    assert text == "Tarn\nA tent\n$10\n\n[…] Fell\nA tent"
+
+
 def test_a_price_stays_with_the_item_before_it():
     shop = [f"- A rug. {paragraphs(1)[0]}\n- A mat.", "$10", "- Zebra\n- print", "$20"]
     assert excerpt("zebra", "## Shop", *shop, "## B", budget=120).endswith("- Zebra\n- print\n  $20")
@@ -218,6 +232,17 @@ def test_a_price_stays_with_the_item_before_it():
 def test_what_is_left_out_of_a_list_a_table_or_code_is_marked(block, expected):
     block, expected = (text.format("x" * 30) for text in (block, expected))
     assert from_sources("zebra", block, budget=len(expected) + 2) == [expected]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```\n" + "zebra(1);" * 60 + "\n\n\n" + "  zebra(2)\n" * 9 + "```",
+        "".join(f"斑马在第{n}块草地上跑。" for n in range(40)),
+    ],
+)
+def test_pieces_that_follow_each_other_are_joined_as_they_were(text):
+    assert from_sources("zebra 斑马 example", text, budget=900) == [text]
 
 
 def test_what_is_left_out_of_a_sentence_is_marked():
@@ -287,9 +312,9 @@ def test_unnumbered_headings_are_a_list_only_when_it_is_asked_for_and_several_of
         [text] = quoted(query, [document(*map("## {}\n\n{}".format, names, texts))])
         return re.findall(r"### (\w+)", text)
 
-    assert headings("best hiking tent", ["Fell", "Moor"]) == names
-    assert headings("best hiking tent", ["Moor"]) == ["Moor"]
-    assert headings("hiking tent", ["Fell", "Moor"]) == ["Fell", "Moor"]
+    assert headings("best hiking tent", names[1:]) == names
+    assert headings("best hiking tent", names[2:]) == names[2:]
+    assert headings("hiking tent", names[1:]) == names[1:]
 
 
 def test_a_headline_keeps_its_link_and_running_text_does_not():

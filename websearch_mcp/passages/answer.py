@@ -12,7 +12,8 @@ from websearch_mcp.passages.select import select
 from websearch_mcp.passages.verdict import Verdict, judge
 
 WINDOW = 350
-WEAK_LENGTH = 1700  # Of the passages that follow a warning.
+# Of the passages that follow a warning. One by words alone is more often wrong, so it withholds less.
+WEAK_LENGTH, WEAK_LENGTH_BY_WORDS = 1700, 2100
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,11 @@ def best_passages(
     queries: list[str], documents: Sequence[Document], budget: int, model: Model | None = None
 ) -> Passages:
     """With their overheads and the verdict's warning, the excerpts fit the budget."""
+    if not documents:
+        return Passages({}, Verdict(True, [], ""))
     index, parts = score_parts(queries, documents, min(WINDOW, max(budget // 3, 40)), model)
     verdict = judge(index, parts)
     budget -= len(escape(verdict.warning()))
-    return Passages(select(index, parts, min(budget, WEAK_LENGTH) if verdict.is_weak else budget), verdict)
+    if verdict.is_weak:
+        budget = min(budget, WEAK_LENGTH if any(part.logits for part in parts) else WEAK_LENGTH_BY_WORDS)
+    return Passages(select(index, parts, budget), verdict)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from websearch_mcp.document.blocks import Section
+from websearch_mcp.document.blocks import Section, Table
 from websearch_mcp.passages.language import ENGLISH, FEW_WORDS, OTHER_WORDS, language_of
 from websearch_mcp.passages.narrow import narrow
 from websearch_mcp.passages.sentences import ENDS_SENTENCE
@@ -119,8 +119,11 @@ class Index:
         pool = [terms for page in self.pages for terms in page.terms if terms]
         self.usual_length = sum(map(len, pool)) / max(len(pool), 1) or 1
         holders = Counter(term for terms in pool for term in set(terms))
+        for page, window in self.windows:  # A word of a table's header is in every row.
+            holders.update(page.in_label(window.context) if window.type is Table else ())
         self.rarity = {
-            term: weight_of(term) * math.log((len(pool) + 1) / (holders[term] + 0.5)) for term in query_words(query)
+            term: weight_of(term) * math.log((len(pool) + 1) / (min(holders[term], len(pool)) + 0.5))
+            for term in query_words(query)
         }
 
     def locate(self, number: int) -> tuple[IndexedPage, int]:
@@ -149,6 +152,10 @@ class Index:
 
     def has_phrase(self, *phrase: str) -> bool:
         return f" {' '.join(phrase)} " in self._text
+
+    def has_spelling(self, word: str) -> bool:
+        """Whether the pages have a word with signs within it, as "401(k)" is "401k" and "U.S." is "us"."""
+        return bool(re.search(f" {' ?'.join(map(re.escape, word))} ", self._text))
 
     def has_numbered(self, name: str) -> bool:
         """Whether the pages have a word with a version or a model's number after it."""

@@ -18,6 +18,8 @@ COMMON_WORDS = {
         "Polish": "jak nie sie",
         "Turkish": "ve bir bu",
         "Indonesian": "yang dan",
+        "Russian": "кто что как какои какая какое какие каким каком кем чем где когда почему сколько был была было были"
+        " это в на и с по для из от к о у не ли",
     }.items()
 }
 OTHER_WORDS = frozenset().union(*(words for language, words in COMMON_WORDS.items() if language != ENGLISH))

@@ -35,8 +35,8 @@ class Reading(NamedTuple):
 
 
 # Fitted together by benchmarks/fit.py.
-EVIDENCE = Evidence(0.69, -0.4, 0.55, 1.03, 0.81, 0.74, -0.22, 1.43, 1.5, 1.32, 0.78, -2.44)
-READING = Reading(0.65, -0.37)
+EVIDENCE = Evidence(0.42, 0.2, -0.36, 0.46, 1.04, 0.59, 0.43, -0.21, 1.47, 1.57, 1.33, 0.82, -2.35)
+READING = Reading(0.69, -0.29)
 
 
 def as_passage(index: Index, number: int) -> str:
@@ -81,4 +81,4 @@ def score_meaning(index: Index, parts: list[Part], model: Model) -> None:
         least = max(part.logits.values()) - REJECTED
         accepted = (n for n in part.matching.union(part.logits) if part.logits.get(n, least) >= least)
         part.matching = without_noise(index, part.scores, accepted)
-        part.strangeness = max(map(model.rarity, set(part.terms) - index.held), default=0)
+        part.rarities = {term: model.rarity(term) for term in set(part.terms) - index.held}

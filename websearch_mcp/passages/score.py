@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from operator import mul
 from typing import NamedTuple
@@ -20,6 +20,7 @@ PHRASE = 0.45
 OTHER_PARTS = 0.2  # What a word of another part of the question counts for.
 OPENING_WINDOWS = 3
 SHORTEST_STATEMENT = 70
+LEAST_WORDS = 0.1  # Of the best score. A window with less only shares a common word.
 NOISE = -5  # What a menu or a reference starts from.
 # A page is off the topic if none of its windows has this much of the question, or this share of what the best has.
 LEAST_COVERAGE, LEAST_SHARE_OF_BEST = 0.25, 0.45
@@ -42,6 +43,7 @@ class Evidence(NamedTuple):
     """What speaks for a window. The weights have the same shape."""
 
     words: float  # Its BM25 score, as a share of the best.
+    log_words: float
     coverage: float  # The share of the question that it has, with its labels and its page's title.
     heading: float  # The share of the question in its heading and its lead.
     beside: float  # The better `words` of its neighbours.
@@ -56,7 +58,7 @@ class Evidence(NamedTuple):
 
 
 # Fitted by benchmarks/fit.py.
-BY_WORDS = Evidence(4.24, 4.7, 0.57, 2.22, 1.94, 0.96, -0.26, 1.44, 1.46, 2.71, 1.16, -2.31)
+BY_WORDS = Evidence(1.78, 2.09, 3.64, 0.52, 1.86, 1.3, 0.69, -0.29, 1.47, 1.36, 2.69, 1.23, -2.72)
 
 
 @dataclass
@@ -69,7 +71,7 @@ class Part:
     scores: list[float]  # Logarithms of the odds.
     matching: set[int]  # The windows that may be quoted for it.
     logits: dict[int, float]  # The model's, for the windows that it read.
-    strangeness: float = 0  # How rare in its language the rarest word is that no page has, by the model's vocabulary.
+    rarities: dict[Term, float] = field(default_factory=dict)  # In the language, of the terms that no page has.
 
     def possible(self) -> list[int]:
         return [number for number, score in enumerate(self.scores) if score > -math.inf]
@@ -127,6 +129,7 @@ def find_evidence(index: Index, text: str, asked: list[Term]) -> Iterator[Eviden
             labels = page.in_label(window.context).union(*(page.in_label(each.text) for each in window.headings[-1:]))
             yield Evidence(
                 own[number] / best,
+                math.log(own[number] / best + 0.05),
                 share(page.terms_at(number)),
                 share(labels),
                 max((own[n] for n in page.neighbours(number)), default=0) / best,
@@ -146,7 +149,11 @@ def bare_headings(windows: list[Window]) -> Iterator[Window]:
         run = list(alike)
         for window in run if not run[0].blocks else ():
             text = window.headings[-1].text
-            if len(run) > 2 or len(text) >= SHORTEST_STATEMENT or any(mark.url for mark in marks_of(text)):
+            if (
+                len(run) > min(2, len(windows) - 1)
+                or len(text) >= SHORTEST_STATEMENT
+                or any(mark.url for mark in marks_of(text))
+            ):
                 yield window
 
 
@@ -159,7 +166,7 @@ def priors(index: Index) -> Iterator[float]:
 
 
 def on_topic(index: Index, asked: list[Term], evidence: list[Evidence]) -> Iterator[int]:
-    """Yield the windows that have a word of the question or are beside one, unless their page is off the topic."""
+    """Yield the windows that match the question or are beside one that does, unless their page is off the topic."""
     weights = {term: weight_of(term) for term in asked}
 
     def best_share(page: IndexedPage) -> float:
@@ -169,7 +176,9 @@ def on_topic(index: Index, asked: list[Term], evidence: list[Evidence]) -> Itera
     found = list(map(best_share, index.pages))
     least = min(max(LEAST_COVERAGE * sum(weights.values()), LEAST_SHARE_OF_BEST * max(found)), max(found))
     for (start, end), count in zip(pairwise(index.starts), found, strict=True):
-        yield from (n for n in range(start, end) if count >= least and (evidence[n].words or evidence[n].beside))
+        yield from (
+            n for n in range(start, end) if count >= least and max(evidence[n].words, evidence[n].beside) > LEAST_WORDS
+        )
 
 
 def without_noise(index: Index, scores: list[float], numbers: Iterable[int]) -> set[int]:

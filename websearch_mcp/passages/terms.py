@@ -9,6 +9,7 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  
 INDIC = "\u0900-\u0963\u0966-\u0dff"  # Their vowel signs are not letters to a regular expression.
 WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]+|[{INDIC}])+)")
 ASCII_WORD = re.compile("[a-z0-9]+")
+AFTER_ESCAPE = re.compile(r"\\([nrt])(\w+)")
 ACCENTS = re.compile("[\u0300-\u036f]")
 PREFIX = 5  # Outside English, this many letters stand for a word. Snowball's stemmers did worse on XQuAD.
 FUNCTION_WORDS = frozenset(
@@ -29,6 +30,8 @@ def fold(text: str) -> str:
 def words(text: str) -> list[str]:
     """List a text's words. In a script with no spaces, pairs of characters stand for them."""
     text = fold(text)
+    if "\\" in text:  # In JSON, a word may follow an escaped line break.
+        text = AFTER_ESCAPE.sub(r" \2 \1\2", text)
     if text.isascii():
         return ASCII_WORD.findall(text)
     found = []

@@ -12,6 +12,7 @@ from websearch_mcp.passages.terms import FUNCTION_WORDS, is_unspaced, words
 from websearch_mcp.text import listed, quoted
 
 MOST_MISSING = 4
+RARE = 0.4
 LEADERS, COMPARED = 3, 5
 IDENTIFIER = re.compile(r"\d|_")
 VERSION = re.compile(r"v?\d{1,3}(?:\.\d+)*[a-z]?", re.IGNORECASE)
@@ -32,12 +33,12 @@ class Signs(NamedTuple):
     length: float
     logit: float  # The model's best.
     lead: float  # Of that over its fifth best.
-    strangeness: float
+    rarity: float  # In the language, of the rarest word that no page has. The model's vocabulary tells.
 
 
 # Fitted by benchmarks/fit.py.
-BY_WORDS = Signs(0.04, 2.32, 0.9, 1.65, -3.49, 0.79, -1.66, 0.0, 0.0, 0.0)
-BY_MEANING = Signs(-0.54, 0.76, 0.49, 2.95, -0.45, 0.29, -0.32, -0.34, -0.11, 1.51)
+BY_WORDS = Signs(-0.17, 2.32, 1.37, 1.58, -3.24, 0.91, -1.62, 0.0, 0.0, 0.0)
+BY_MEANING = Signs(-0.54, 0.89, 0.95, 2.9, -0.37, 0.17, -0.15, -0.34, -0.13, 1.49)
 
 
 @dataclass(frozen=True)
@@ -49,20 +50,24 @@ class Verdict:
     def warning(self) -> str:
         """Return the sentences for the reply's opening line, if any are needed."""
         language = f"text is in {self.language}, and the query is not"
+        lacking = f"never mentions {listed(list(map(quoted, self.missing)), 'or')}"
         if not self.is_weak:
-            return f"The {language}." if self.language else ""
+            return f"The {language}." if self.language else f"The text {lacking}." if self.missing else ""
         if self.language:
             return f"This may not answer: the {language}. Ask in its language."
-        why = (
-            f"it never mentions {listed(list(map(quoted, self.missing)), 'or')}"
-            if self.missing
-            else "it matches poorly"
-        )
-        return f"This may not answer the query: {why}. Try other words, or say that you found nothing."
+        why = lacking if self.missing else "matches poorly"
+        return f"This may not answer the query: it {why}. Try other words, or say that you found nothing."
 
 
 def tokens_of(text: str) -> list[str]:
     return [token.strip(".,;:!?\"'()[]") for token in text.split()]
+
+
+def is_name(word: str, query: str) -> bool:
+    """Whether a word is from code, or has a capital letter that no sentence's start explains."""
+    return "_" in word or (
+        word[0].isupper() and not re.search(rf"(?:^|[.?!]\s+){re.escape(word)}", query, re.MULTILINE)
+    )
 
 
 def other_versions(index: Index, text: str) -> Iterator[str]:
@@ -83,7 +88,7 @@ def missing_words(index: Index, text: str) -> list[str]:
         own = words(token)
         is_split = len(own) > 1 and bool(IDENTIFIER.search(token)) and not is_unspaced(own[0])
         is_missing = not index.held.issuperset(index.terms_of(token)) or (is_split and not index.has_phrase(*own))
-        if is_missing and not any(token in each.split() for each in missing):
+        if is_missing and not index.has_spelling("".join(own)) and not any(token in each.split() for each in missing):
             missing.append(token)
     return missing
 
@@ -103,7 +108,7 @@ def find_signs(index: Index, part: Part) -> Signs:
         min(len(terms), 12) / 12,
         logits[0],
         logits[0] - logits[-1],
-        part.strangeness,
+        max(part.rarities.values(), default=0),
     )
 
 
@@ -122,5 +127,8 @@ def other_language(index: Index) -> str:
 def judge(index: Index, parts: list[Part]) -> Verdict:
     language = other_language(index)
     is_weak = sum(doubt(index, part) for part in parts) > 0 or any(other_versions(index, index.query))
-    missing = missing_words(index, index.query) if is_weak and not language else []
+    missing = [] if language else missing_words(index, index.query)
+    if not is_weak:  # Most words that no page has are only other wording, but a name may be the very subject.
+        rare = {term for part in parts for term, rarity in part.rarities.items() if rarity > RARE}
+        missing = [word for word in missing if rare.intersection(words(word)) or is_name(word, index.query)]
     return Verdict(is_weak, missing[:MOST_MISSING], language)
