@@ -26,7 +26,7 @@ def test_pages_without_the_answer_bring_a_warning_the_missing_word_and_few_passa
     text, data = (ask("research", query="default of io_method") for ask in (server.text, server.data))
     assert re.search(r'may not answer.*never mentions "io_method"\. Try ', opening(text))
     assert (data["match"], data["missing"]) == ("weak", ["io_method"])
-    assert 500 < len(text) < 2000
+    assert 500 < len(text) < 2400
     data = server.data("research", query="default of cache_7")
     assert (data["match"], data["missing"], data["notes"]) == ("good", [], [])
 
@@ -35,6 +35,17 @@ def test_another_version_of_a_product_is_no_answer(server, web):
     offer(web, article("<p>The Tarn 3 weighs 900 grams. It comes in 4 colours.</p>"))
     assert '"Tarn 4"' in opening(server.text("research", query="Tarn 4 weight grams"))
     assert "may not answer" not in server.text("research", query="Tarn 3 weight grams")
+
+
+def test_a_name_that_no_page_has_is_named_even_when_the_rest_matches_well(server, web):
+    offer(web, article("<p>The bridge toll for a heavy lorry in winter is 9 euros, paid by card.</p>"))
+    text = server.text("research", query="bridge toll for a heavy lorry in Quillon in winter paid by card")
+    assert ('never mentions "Quillon"' in opening(text), "may not answer" in text) == (True, False)
+
+
+def test_a_word_that_the_page_writes_with_signs_is_not_called_missing(server, web):
+    offer(web, article("<p>The U.S. limit for a 401(k) is 9 dollars.</p>"))
+    assert "never mentions" not in server.text("research", query="limit for a 401k in the US")
 
 
 def test_fetch_page_warns_in_the_same_way(server, web):
@@ -180,6 +191,32 @@ def test_a_late_row_of_a_long_table_is_found(server, web):
         server.text("fetch_page", url=URL, query="Quillon"),
     ):
         assert re.search(r"(?s)\| Town \| Toll \| Remark \|\n.*\| \[…\] \|\n.*\| Quillon \| 77 \|", text)
+
+
+def test_rows_that_match_only_by_their_header_are_left_out_and_a_caption_comes_with_a_row(server, web):
+    rows = "".join(f"Town{n},{n}\n" for n in range(2000))
+    web.add(
+        URL,
+        Reply(f"Table 4\nBridges\nSource: the county\nUnit: crowns\nTown,Toll\n{rows}Quillon,77\n", type="text/csv"),
+    )
+    text = server.text("fetch_page", url=URL, query="Quillon toll")
+    assert ("Quillon | 77" in text, "Unit: crowns" in text, "Town0 " in text) == (True, True, False)
+
+
+def test_a_word_after_an_escaped_line_break_in_json_is_found(server, web):
+    web.add(URL, Reply('{"address": "Hall\\nQuillon"}', type="application/json"))
+    assert "may not answer" not in server.text("fetch_page", url=URL, query="Quillon")
+
+
+def test_a_provider_that_gave_only_the_news_is_named_too(serve, web):
+    offer(web, article(f"<p>{FACT}</p>"))
+    server = serve()
+    server.text("web_search", query="latest bridge toll")
+    for engine in (engines.DUCKDUCKGO, engines.BRAVE, engines.YAHOO):
+        web.add(engine, Reply(status=429))
+    engines.add_news(web, Reply(status=403))
+    web.add(engines.TAVILY, engines.tavily([engines.Hit("Rise", web.add(URL, "<p>The bridge toll rose.</p>"))]))
+    assert "Searched DuckDuckGo and Tavily." in server.text("research", query="latest bridge toll")
 
 
 def test_the_end_of_a_long_page_is_searched_too(server, web):

@@ -7,6 +7,7 @@ from typing import Literal
 from websearch_mcp.document.markdown import escape, link
 from websearch_mcp.pages.page import DateKind
 from websearch_mcp.text import WEB_TEXT, clip, today
+from websearch_mcp.tools.parts import shortened
 
 SNIPPET = 250
 MAX_TITLE = 80
@@ -62,13 +63,7 @@ class Findings:
     def noting(self, sentence: str, budget: int) -> "Findings":
         """Add a note, shortened if the notes would leave too little of the budget."""
         spare = self.room(budget) - budget // 3
-        return replace(self, notes=[*self.notes, clip(sentence, spare)]) if spare > 30 else self
-
-
-def shortened(snippet: str, room: int) -> str:
-    """Write as much of a snippet as fits once it is escaped."""
-    written = (escape(clip(snippet, length)) for length in range(room, 20, -10))
-    return next((text for text in written if len(text) <= room), "")
+        return replace(self, notes=[*self.notes, shortened(sentence, spare)]) if spare > 30 else self
 
 
 def fit_snippets(sources: list[Source], room: int) -> list[Source]:
@@ -80,4 +75,4 @@ def fit_snippets(sources: list[Source], room: int) -> list[Source]:
             kept.append(source)
             room -= size
     share = min(room // max(len(kept), 1), SNIPPET)
-    return [replace(source, content=shortened(source.content, share)) for source in kept]
+    return [replace(source, content=escape(shortened(source.content, share)) if share > 20 else "") for source in kept]

@@ -54,6 +54,7 @@ class Gathering:
         self.timely = self._news_query is not None
         self.outcomes: dict[Hit, Outcome] = {}
         self.news_failure = ""
+        self._news: Answer | None = None
 
     def seconds(self, share: float = 1) -> float:
         return (self._deadline - time.monotonic()) * share
@@ -84,6 +85,9 @@ class Gathering:
         finally:
             discard(search)
             discard(news)
+        if self._news and self._news.hits:  # It may have come from another provider, which the reply must name too.
+            both = merge([], [*answers, self._news])
+            return replace(answer, provider=both.provider, may_be_kept=both.may_be_kept)
         return answer
 
     async def read_more(self) -> bool:
@@ -110,6 +114,7 @@ class Gathering:
         except RemoteError as error:
             self.news_failure = f"The news search failed ({error.who} {error.cause}), so these are web results."
             return []
+        self._news = answer
         if answer.why_no_news:
             self.news_failure = f"{answer.why_no_news}, so recent web results stand in for it."
         return answer.hits
