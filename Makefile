@@ -78,7 +78,7 @@ docker-compose: ## Build and start it with Compose, in the background
 # Other people's programs, each in an environment of its own because their versions clash with ours.
 $(VENV)/sdk1/.done: PACKAGE = "mcp<2"
 $(VENV)/peer/.done: PACKAGE = duckduckgo-mcp-server==0.7.0
-$(VENV)/commit-%/.done: PACKAGE = "git+file://$(CURDIR)@$(@D:$(VENV)/commit-%=%)"
+$(VENV)/commit-%/.done: PACKAGE = "websearch-mcp[rerank] @ git+file://$(CURDIR)@$(@D:$(VENV)/commit-%=%)"
 $(VENV)/%/.done: | $(VENV)/.run
 	$(BIN)/python -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check $(PACKAGE)
@@ -119,9 +119,10 @@ quality: install-dev ## Score extraction and answers (needs WEBSEARCH_DATA; ANSW
 
 # Named by its hash, because a branch or HEAD moves.
 bench-pages: OTHER = $(VENV)/commit-$(or $(shell git rev-parse --quiet --verify '$(COMMIT)^{commit}'),$(error COMMIT=$(COMMIT) names no commit))
-bench-pages: install-dev ## Time the reading of pages beside an earlier commit (needs WEBSEARCH_DATA; COMMIT may name it)
+bench-pages: install-dev ## Time fetch_page and research beside an earlier commit (needs WEBSEARCH_DATA; COMMIT may name it)
 	@$(MAKE) --no-print-directory $(OTHER)/.done
 	$(BIN)/python -m benchmarks.extraction $(WEBSEARCH_DATA)/quality $(abspath $(OTHER))/bin/websearch-mcp
+	$(BIN)/python -m benchmarks.research_time $(WEBSEARCH_DATA)/quality $(abspath $(OTHER))/bin/websearch-mcp
 
 limits: install-dev ## Try each limit and each large input (needs chromium; PDF may name a long file)
 	$(BIN)/python -m benchmarks.limits

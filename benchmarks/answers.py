@@ -10,9 +10,7 @@ from statistics import mean
 
 from benchmarks.questions import EVERYDAY, SET_ASIDE, Data, Question
 from benchmarks.stage import Report, ranking_by_meaning, stand_in
-from tests import engines
 from tests.harness import launched
-from tests.web import Reply
 
 LENGTHS = (4000, 1500)
 # The percentage of answers at each length that commit e6ddc20 scored. A set may lose a point, or one question.
@@ -43,17 +41,14 @@ class Result:
 def ask(data: Data, questions: list[Question], ranker: str) -> Iterator[Result]:
     settings = {"MCP_RESEARCH_PAGE_TIMEOUT": 15} | (ranking_by_meaning() if ranker == "meaning" else {})
     with stand_in() as web:
-        web.add("https://api.stackexchange.com/", Reply(status=503))  # So that the saved page is read.
-        for question in questions:
-            for name in question.pages:
-                web.add(data.hit(question, name).url, lambda _, at=(question, name): Reply(data.page(*at)))
+        data.add_pages(web, questions)
         with (
             launched(web, MCP_RESEARCH_LENGTH=LENGTHS[0], **settings) as long,
             launched(web, MCP_RESEARCH_LENGTH=LENGTHS[1], **settings) as short,
             ThreadPoolExecutor(1 if ranker == "meaning" else 2) as pool,  # The model's time box needs both cores.
         ):
             for question in questions:
-                web.add(engines.DUCKDUCKGO, engines.duckduckgo([data.hit(question, name) for name in question.pages]))
+                data.add_hits(web, question)
                 replies = list(
                     pool.map(lambda server, text=question.text: server.text("research", query=text), (long, short))
                 )

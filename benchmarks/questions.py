@@ -8,8 +8,9 @@ from html import escape
 from pathlib import Path
 
 from benchmarks.stage import rows
-from tests.engines import Hit
+from tests.engines import DUCKDUCKGO, Hit, duckduckgo
 from tests.prose import as_html, page
+from tests.web import Reply, Web
 
 EVERYDAY, SET_ASIDE = "everyday", "set-aside"
 HELD_OUT = (SET_ASIDE, "held-out")  # No weight is fitted on these, and no rule is tried on them.
@@ -73,6 +74,15 @@ class Data:
             return gzip.decompress(path.read_bytes())
         text = self._texts[name]
         return page(as_html(map(escape, text["text"].splitlines())), title=escape(text["title"])).encode()
+
+    def add_pages(self, web: Web, questions: list[Question]) -> None:
+        web.add("https://api.stackexchange.com/", Reply(status=503))  # So that the saved page is read.
+        for question in questions:
+            for name in question.pages:
+                web.add(self.hit(question, name).url, lambda _, at=(question, name): Reply(self.page(*at)))
+
+    def add_hits(self, web: Web, question: Question) -> None:
+        web.add(DUCKDUCKGO, duckduckgo([self.hit(question, name) for name in question.pages]))
 
     def is_answered(self, question: Question, reply: str) -> bool:
         return all(any(self._metrics["contains"](reply, each) for each in need) for need in question.needs)
