@@ -1,4 +1,4 @@
-"""A YouTube video's description and transcript. The route is unofficial: https://pypi.org/project/youtube-transcript-api/"""
+"""A YouTube video's description and transcript. The route is unofficial: https://github.com/jdepoix/youtube-transcript-api"""
 
 import re
 from collections.abc import Awaitable, Callable

@@ -1,4 +1,4 @@
-"""Turns the document model of anydoc into blocks: https://pypi.org/project/firecrawl-anydoc/"""
+"""Turns the document model of anydoc into blocks: https://github.com/firecrawl/anydoc"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace

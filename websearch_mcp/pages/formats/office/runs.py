@@ -51,7 +51,11 @@ def finish(text: str) -> str:
     for match in SCRIPT.finditer(text):
         own = match[2].replace(LEVEL + match[1], "")
         if match[0] != text.strip():
-            own = own.replace(own.strip(), script(own.strip(), match[1] == RAISED), 1)
+            own = own.replace(
+                own.strip(),
+                script(own.strip(), match[1] == RAISED, text[max(match.start() - 20, 0) : match.start()]),
+                1,
+            )
         own += " " * (own[-1:].isdigit() and text[match.end() : match.end() + 1].isdigit())
         marks = marks_of(cut(text, *match.span(2)))[:1]
         parts += [cut(text, position, match.start()), marked(own, *marks[0][2:]) if marks else own]

@@ -126,11 +126,11 @@ def as_run(words: list[Run]) -> Run:
         follows_mark = len(parts) == 1 and parts[0][0][0] and not level
         parts.append(((level, word.is_struck), " " if parts and (is_spaced or follows_mark) else "", word.text))
         last = word
-    texts = []
+    texts: list[str] = []
     for (level, is_struck), group in groupby(parts, lambda part: part[0]):
         space, *rest = (text for part in group for text in part[1:])
         text = LEADER.sub(" …", visible("".join(rest)))
-        text = script(text, level > 0) if level else text
+        text = script(text, level > 0, texts[-1] if texts else "") if level else text
         texts += [space, marked(text, is_struck=True) if is_struck else text]
     run = Run(join(texts), left, right, base.baseline, base.size, words[0].order, words=placed)
     run.is_monospace, run.is_bold = all(word.is_monospace for word in words), all(word.is_bold for word in words)
