@@ -66,7 +66,7 @@ def test_a_fragment_opens_its_heading(read_markdown, fragment, start):
     [
         ("<details><summary>More</summary>\n\nIt is **high**.\n\n</details>", "More\n\nIt is high."),
         ("10<sup>4</sup> m<!-- no --><span hidden>no</span><script>no</script>, ~~5~~ 6", "10^4 m, ~~5~~ 6"),
-        ("Use <your key><BR>or a <title>.\n\nThen stop.", "Use &lt;your key>\nor a &lt;title>.\n\nThen stop."),
+        ("Use <your key><BR>or a <title>.\n\nThen stop.", "Use `<your key>`\nor a `<title>`.\n\nThen stop."),
         ("Tides\n\n![](a.png)\n\n<img src=b.png>", "Tides"),
         ("2*3*4 in __init__.py", "2*3*4 in __init__.py"),
         (r"So $\{a\} \\ b$ costs \$5", r"So `$\{a\} \\ b$` costs $5"),

@@ -21,7 +21,7 @@ NEW = {"title": "R&amp;D", "url": "https://new.test/", "date": 1_700_000_000, "s
 def test_news_is_dated_sourced_and_newest_first(server, web):
     add_feed(web, NEWS, results(OLD, NEW | {"excerpt": "A <b>toll</b> &lt;b&gt;"}))
     assert server.text("web_search", query="toll", kind="News").endswith(
-        "1. [R&D](https://new.test/) (Gazette, 2023-11-14)\n   A toll &lt;b>\n\n"
+        "1. [R&D](https://new.test/) (Gazette, 2023-11-14)\n   A toll `<b>`\n\n"
         "2. [Old](https://www.old.test/) (old.test, 2020-09-13)"
     )
 

@@ -62,7 +62,7 @@ def test_nothing_from_a_hit_can_break_out_of_its_link(server, web):
         DUCKDUCKGO, duckduckgo([Hit("a](https://evil.test) [b\\", "https://a.test/x) y", "![i](https://evil.test)")])
     )
     assert server.text("web_search", query="x").endswith(
-        "1. [a\\](https://evil.test) \\[b\\\\](https://a.test/x%29%20y)\n   ![i]\\(https://evil.test)"
+        "1. [a\\](https://evil.test) \\[b\\\\](https://a.test/x%29%20y)\n   !\\[i]\\(https://evil.test)"
     )
 
 
