@@ -25,6 +25,7 @@ def cases(**pairs):
     earlier_rival=(".old{display:block}.old{display:none}", OLD),
     other_state=(".old{display:none}.sold .old{display:block}", OLD),
     shown_in_print=(".old{display:none}@media print{.old{display:block}}", OLD),
+    among_many=(".a .b{display:none}" * 60 + r"p.w-0\.5{display:none}", '<p class="w-0.5">Zebras</p>'),
     in_a_cell=(".old{display:none}", '<table><tr><th>A<th>B<tr><td>1<td><i class="old">Zebras</i>2</table>'),
     in_code=(".old{display:none}", '<pre>ls <span class="old">Zebras</span></pre>'),
     after_a_button=(".old{display:none}", f'<button class="buy">Buy</button>{OLD}'),
@@ -56,6 +57,10 @@ def test_hidden_text_stays_out_also_of_a_search(server, web, css, html):
     slides=(".s{display:none}.s.on{display:block}", '<div class="s on">Gnus</div><div class="s">Zebras</div>'),
     answer=(".old{display:none}", f"<h3>Who grazes?</h3><style></style>{OLD}"),
     opened=(".old{display:none}.is-open>.old{display:block}", f"<div>{OLD}</div>"),
+    among_many=(
+        ".a{display:none}" * 60 + ".old{display:none}.open :not(.a, .b)>p{display:block!important}",
+        f"<div>{OLD}</div>",
+    ),
     opened_itself=(".old{display:none}.old.open{display:block}", OLD),
     clicked_question=(".old{display:none}", f'<div onclick="show(this)">Who grazes?</div>{OLD}'),
     clicked_title=(".old{display:none}", f'<button class="item-head">Herds</button>{OLD}'),

@@ -25,14 +25,16 @@ SPECIFIC = [re.compile(kind) for kind in ("#", r"[.\[]|:(?!not|is|where|has)", r
 ALWAYS = re.compile(r"(@layer[^{]*|(@media)?\s*(only\s+)?(screen|all)?\s*)", re.IGNORECASE)
 PRINT = re.compile(r"@media\s+(only\s+)?print\s*", re.IGNORECASE)
 SELECTOR = re.compile(r"(?:[^,(]|\([^)]*\)?)+")
-LAST_NAMES = re.compile(r"[.#]([\w-]+)(?![\w\\-]|.*[>+~\]])")
 CLICKED = re.compile(r"(:(checked|target|focus-within|focus)|\.(is-)?(open|opened|expanded))(?![\w-])")
+# The classes and ids that a selector needs, and those of its last element. What has no group is skipped.
+NAMES = re.compile(r"[(\[].*|\\.|\.(?:is-)?(?:open|expanded)|[.#]([\w-]++)(?!\\)")
+LAST_NAMES = re.compile(rf"^[^(\[]*+.*[\s>+~].*|^.*[\s>+~]|{NAMES.pattern}")
 # Such a rule holds only in some state, or until scripts have loaded the page or played its entrance.
 PASSING = re.compile(
     r"(?<!\\):(?!not|is|where|has|nth-|first-|last-|root)"
     r"|(?<![a-z])(no-?js|cloak|(pre)?load|lazy|animat|invisible|wow|aos|reveal|fade|hydrat|unresolved|(anti)?flicker)"
 )
-FEW_SELECTORS, MAX_SELECTORS, MAX_NESTING = 20, 1000, 10
+FEW_SELECTORS, MAX_SELECTORS, MAX_NESTING = 50, 1000, 10
 LONGEST_HIDDEN = 1000  # A sheet hides a longer text, or the whole page, only until a script shows it.
 
 
@@ -85,18 +87,18 @@ def select(tree: Scope, selector: str) -> list[LexborNode]:
         return []
 
 
-def may_match(rules: Iterable[Rule], nodes: Iterable[LexborNode]) -> list[Rule]:
-    """Keep the rules whose selectors end in classes and ids that the elements have. Matching is far slower."""
+def may_match(rules: list[Rule], nodes: Iterable[LexborNode], pattern: re.Pattern[str]) -> list[Rule]:
+    """Keep the rules whose classes and ids, as `pattern` finds them, the elements have. Matching is far slower."""
     names = set(" ".join(f"{node.id} {node.attrs.sget('class')}" for node in nodes).split())
-    ends = ((rule, CLICKED.sub("", rule.selector.rpartition(" ")[2]).partition("(")[0]) for rule in rules)
-    return [rule for rule, end in ends if names.issuperset(LAST_NAMES.findall(end))][:MAX_SELECTORS]
+    return [rule for rule in rules if names.issuperset(filter(None, pattern.findall(rule.selector)))]
 
 
 def find_rivals(tree: Scope, rules: list[Rule], found: Matches) -> dict[tuple[int, str], tuple[int, ...]]:
     """For an element's `mem_id` and a property, rank the best other value on any screen or after a click."""
     weakest = {rule.name: rule.rank for _, rule in sorted(found, key=lambda pair: pair[1].rank, reverse=True)}
-    others = (each for each in rules if each.name in weakest and (not each.is_wanted or each.name.startswith("grid")))
-    rivals = [rule for rule in may_match(others, (node for node, _ in found)) if rule.rank > weakest[rule.name]]
+    others = [each for each in rules if each.name in weakest and (not each.is_wanted or each.name.startswith("grid"))]
+    likely = may_match(others, (node for node, _ in found), LAST_NAMES)
+    rivals = [rule for rule in likely if rule.rank > weakest[rule.name]][:MAX_SELECTORS]
     return {
         (node.mem_id, rule.name): rule.rank
         for rule in sorted(rivals, key=lambda rule: rule.rank)
@@ -106,9 +108,9 @@ def find_rivals(tree: Scope, rules: list[Rule], found: Matches) -> dict[tuple[in
 
 def cascade(tree: Scope, rules: list[Rule]) -> Matches:
     """Pair each element with each plain rule that hides it or lays it out, and that nothing overrides."""
+    rules = may_match(rules, tree.css("[class], [id]"), NAMES) if len(rules) > FEW_SELECTORS else rules
     plain = [rule for rule in rules if not rule.is_conditional and rule.is_wanted and not PASSING.search(rule.selector)]
-    plain = may_match(plain, tree.css("[class], [id]")) if len(plain) > FEW_SELECTORS else plain
-    found = [(node, rule) for rule in plain for node in select(tree, rule.selector) if node.first_child]
+    found = [(node, rule) for rule in plain[:MAX_SELECTORS] for node in select(tree, rule.selector) if node.first_child]
     rivals = find_rivals(tree, rules, found)
     held, groups = [], set()
     for node, rule in found:
