@@ -97,3 +97,8 @@ def test_a_page_that_scripts_reveal_keeps_its_own_hidden_parts_hidden(read):
         f'<div style="display:none">{as_html(paragraphs(3))}<p>Lamp <b hidden>sold out</b></p><p hidden>Obey.</p></div>'
     )
     assert read(page(body)).endswith(f"{paragraphs(3)[2]}\n\nLamp")
+
+
+def test_text_that_the_page_s_sheet_strikes_out_is_marked(read):
+    sheet = "<style>.a1 { text-decoration: line-through }</style>"
+    assert "~~5~~ 9 crowns" in read(article(f"{sheet}<p>The toll is <span class=a1>5</span> 9 crowns.</p>"))

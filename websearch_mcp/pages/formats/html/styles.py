@@ -1,4 +1,4 @@
-"""Applies the rules of a page's own style sheets that hide text or lay it out as a table.
+"""Applies the rules of a page's own style sheets that hide text, strike it out, or lay it out as a table.
 
 The parser's engine matches the selectors. Only a few properties are read, which keeps large sheets quick.
 """
@@ -19,6 +19,7 @@ WANTED = {
     "font-size": ZERO,
     "left": "-9{3,}px",
     "grid-template-columns": "[^;!}]+",
+    "text-decoration": "line-through",
 }
 NO_SIZE = re.compile(rf"font-size\s*:\s*{ZERO}\s*(?:[;!]|$)(?!.*font-size)", re.IGNORECASE)
 SPECIFIC = [re.compile(kind) for kind in ("#", r"[.\[]|:(?!not|is|where|has)", r"(?:^|[\s>+~(])[a-zA-Z]")]
@@ -107,7 +108,7 @@ def find_rivals(tree: Scope, rules: list[Rule], found: Matches) -> dict[tuple[in
 
 
 def cascade(tree: Scope, rules: list[Rule]) -> Matches:
-    """Pair each element with each plain rule that hides it or lays it out, and that nothing overrides."""
+    """Pair each element with each plain rule that has a wanted value, and that nothing overrides."""
     rules = may_match(rules, tree.css("[class], [id]"), NAMES) if len(rules) > FEW_SELECTORS else rules
     plain = [rule for rule in rules if not rule.is_conditional and rule.is_wanted and not PASSING.search(rule.selector)]
     found = [(node, rule) for rule in plain[:MAX_SELECTORS] for node in select(tree, rule.selector) if node.first_child]
@@ -152,7 +153,7 @@ def apply_styles(tree: Scope, extra_css: str = "") -> None:
     for node, rule in cascade(tree, list(parse(css, used))) if used else ():
         if rule.name == "font-size" and node.tag == "a":
             continue  # It is the label of a link that covers a picture or a card.
-        if rule.name in ("font-size", "grid-template-columns") or rule.value == "table-row":
+        if rule.name in ("font-size", "grid-template-columns", "text-decoration") or rule.value == "table-row":
             node.attrs["style"] = f"{node.attrs.sget('style')};{rule.name}:{rule.value}"
         elif not node.css_first("body, main, h1") and len(" ".join(node.text().split())) < LONGEST_HIDDEN:
             node.attrs["hidden"] = ""

@@ -306,7 +306,7 @@ class Walker:
         if is_note and text and not text.startswith(("[", "^")):
             text = f"[^{text}]"
         elif not (tag == "sub" and text.isdecimal() and inline.may_count_atoms(node)):
-            text = script(text, tag == "sup")
+            text = script(text, tag == "sup", self._line.last_words())
         self._text(text, inherited._replace(href=""))
         self._line.closed = True
 
