@@ -48,6 +48,11 @@ def test_a_word_that_the_page_writes_with_signs_is_not_called_missing(server, we
     assert "never mentions" not in server.text("research", query="limit for a 401k in the US")
 
 
+def test_a_limit_in_the_query_need_not_be_in_the_page(server, web):
+    offer(web, article("<p>The Tarn is a light tent for $80.</p>"))
+    assert server.data("research", query="light tent under $100")["match"] == "good"
+
+
 def test_fetch_page_warns_in_the_same_way(server, web):
     web.add(URL, article(f"<p>{FACT}</p>"))
     text = server.text("fetch_page", url=URL, query="ferry timetable toll")

@@ -61,7 +61,9 @@ def joined(first: Block, second: Block, space: str) -> Block:
     if isinstance(first, Table) or isinstance(second, Table):
         rows = [row for block in (first, second) if isinstance(block, Table) for row in block.rows]
         return replace(first, rows=rows) if isinstance(first, Table) else first
-    return replace(first, text=inline.join([first.text, second.text], space))
+    rest = inline.cut(second.text, len(GAP), len(second.text))
+    is_doubled = first.text.endswith(GAP) and second.text.startswith(GAP)
+    return replace(first, text=inline.join([first.text, rest] if is_doubled else [first.text, space, second.text]))
 
 
 class Excerpt:

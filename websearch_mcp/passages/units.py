@@ -123,10 +123,13 @@ class Units:
     def _whole(self, numbers: Iterable[int]) -> dict[int, list[Block]]:
         """Choose these windows, and what the last of them leads on to."""
         chosen = list(numbers)
+        asked = len(chosen)
         for number in range(chosen[-1], min(chosen[-1] + MOST_LED, len(self._windows) - 1)):
             if not leads_on(self._windows[number], self._windows[number + 1]):
                 break
             chosen.append(number + 1)
+        while len(chosen) > asked and not self._windows[chosen[-1]].blocks:  # A heading with nothing under it.
+            chosen.pop()
         return {number: self._windows[number].blocks for number in chosen}
 
     def _of_series(self, numbers: range) -> Iterator[Unit]:

@@ -15,6 +15,10 @@ MOST_MISSING = 4
 RARE = 0.4
 LEADERS, COMPARED = 3, 5
 IDENTIFIER = re.compile(r"\d|_")
+# A page need not hold a limit to say what is within it.
+BOUND = re.compile(
+    r"\b(?:under|below|over|above|within|(?:less|more) than|up to|at (?:least|most)) \W?\d\S*", re.IGNORECASE
+)
 VERSION = re.compile(r"v?\d{1,3}(?:\.\d+)*[a-z]?", re.IGNORECASE)
 NOT_NAMES = FUNCTION_WORDS | frozenset(
     "top best first last next past under over about than every only per age aged".split()
@@ -60,7 +64,7 @@ class Verdict:
 
 
 def tokens_of(text: str) -> list[str]:
-    return [token.strip(".,;:!?\"'()[]") for token in text.split()]
+    return [token.strip(".,;:!?\"'()[]") for token in BOUND.sub(" ", text).split()]
 
 
 def is_name(word: str, query: str) -> bool:
@@ -94,7 +98,7 @@ def missing_words(index: Index, text: str) -> list[str]:
 
 
 def find_signs(index: Index, part: Part) -> Signs:
-    terms = set(part.terms)
+    terms = set(index.terms_of(BOUND.sub(" ", part.text)))
     leaders = nlargest(LEADERS, part.possible(), key=part.scores.__getitem__)
     covered = [terms & page.terms_at(number) for page, number in map(index.locate, leaders)]
     lacked, logits = terms.difference(*covered), nlargest(COMPARED, part.logits.values()) or [0]
@@ -108,7 +112,7 @@ def find_signs(index: Index, part: Part) -> Signs:
         min(len(terms), 12) / 12,
         logits[0],
         logits[0] - logits[-1],
-        max(part.rarities.values(), default=0),
+        max((part.rarities.get(term, 0) for term in terms), default=0),
     )
 
 
