@@ -376,6 +376,12 @@ def test_the_model_is_shown_passages_that_share_no_word_with_the_query():
     assert quoted("what do I pay to get in", [page]) == [""]
 
 
+def test_a_short_reply_is_not_padded_with_what_neither_the_words_nor_the_model_favour():
+    page = document("## Tolls", "The toll is 4 euros.", "## Meals", "We serve soup.")
+    model = fake_model(lambda _, text: -4 if "soup" in text else 5)
+    assert quoted("toll", [page], model=model) == ["### Tolls\nThe toll is 4 euros."]
+
+
 def test_a_word_that_is_rare_in_the_language_and_in_no_page_makes_a_match_weak():
     def is_weak(rarity):
         model = fake_model(lambda *_: 2)

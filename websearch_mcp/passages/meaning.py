@@ -13,7 +13,8 @@ from websearch_mcp.passages.score import Evidence, Part, priors, weighed, withou
 
 CANDIDATES = 96  # For all parts of a question together.
 LEADERS = 5  # If one of the best few by words is in a language that the model lacks, it is not used.
-REJECTED = 13  # A window whose logit is this far below the best is padding, whatever words it shares.
+# A window whose logit is this far below the best is padding: if it shares words with the question, and if it does not.
+REJECTED, REJECTED_WITHOUT_WORDS = 13, 7
 LONGEST_LABEL = 150
 
 
@@ -78,7 +79,8 @@ def score_meaning(index: Index, parts: list[Part], model: Model) -> None:
     for part in filter(attrgetter("logits"), parts):
         known = zip(priors(index), part.evidence, readings(index, part.logits), strict=True)
         part.scores = [prior + weighed(EVIDENCE, each) + weighed(READING, read) for prior, each, read in known]
-        least = max(part.logits.values()) - REJECTED
-        accepted = (n for n in part.matching.union(part.logits) if part.logits.get(n, least) >= least)
+        behind = {number: max(part.logits.values()) - logit for number, logit in part.logits.items()}
+        accepted = {number for number in part.matching if behind.get(number, 0) <= REJECTED}
+        accepted |= {number for number, distance in behind.items() if distance <= REJECTED_WITHOUT_WORDS}
         part.matching = without_noise(index, part.scores, accepted)
         part.rarities = {term: model.rarity(term) for term in set(part.terms) - index.held}
