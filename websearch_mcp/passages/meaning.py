@@ -38,6 +38,8 @@ class Reading(NamedTuple):
 # Fitted together by benchmarks/fit.py.
 EVIDENCE = Evidence(0.42, 0.2, -0.36, 0.46, 1.04, 0.59, 0.43, -0.21, 1.47, 1.57, 1.33, 0.82, -2.35)
 READING = Reading(0.69, -0.29)
+# Set by trial on the same questions. An opening names its subject in full, where later text gives only a surname.
+MORE_OPENING = 0.7
 
 
 def as_passage(index: Index, number: int) -> str:
@@ -78,7 +80,10 @@ def score_meaning(index: Index, parts: list[Part], model: Model) -> None:
     read_candidates(index, parts, model)
     for part in filter(attrgetter("logits"), parts):
         known = zip(priors(index), part.evidence, readings(index, part.logits), strict=True)
-        part.scores = [prior + weighed(EVIDENCE, each) + weighed(READING, read) for prior, each, read in known]
+        part.scores = [
+            prior + weighed(EVIDENCE, each) + MORE_OPENING * each.opening + weighed(READING, read)
+            for prior, each, read in known
+        ]
         behind = {number: max(part.logits.values()) - logit for number, logit in part.logits.items()}
         accepted = {number for number in part.matching if behind.get(number, 0) <= REJECTED}
         accepted |= {number for number, distance in behind.items() if distance <= REJECTED_WITHOUT_WORDS}

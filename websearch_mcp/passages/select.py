@@ -1,5 +1,6 @@
 """Chooses the units that add the most chance of holding the answer for their length, and stops when none adds much."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from functools import partial
@@ -25,6 +26,7 @@ FIXED_COST = 150  # Characters. Without it, a short line would win for being sho
 # Chances by words are far less sure, so stopping as early would lose answers.
 LEAST_GAIN, LEAST_GAIN_BY_WORDS = 3.1e-5, 1e-6
 USUAL_LENGTH, USUAL_BUDGET = 2000, 4000
+USUAL_TERMS, LEAST_TERMS = 5.5, 4.7  # The usual length grows with the root of the number of terms.
 FURTHER_DEMAND = 0.3  # What each further part of a question adds to the usual length.
 CHARACTERS_A_CANDIDATE, MOST_CANDIDATES = 80, 200
 
@@ -122,6 +124,7 @@ def select(index: Index, parts: list[Part], budget: int) -> dict[int, str]:
         if not selection.take_best(demand, selection.left // waiting):
             selection.take_best(demand, selection.left)
     usual = USUAL_LENGTH * scale / USUAL_BUDGET * (1 + FURTHER_DEMAND * (len(wanted) - 1))
+    usual *= math.sqrt(max(len(set(parts[0].terms)), LEAST_TERMS) / USUAL_TERMS)
     least = (LEAST_GAIN if any(part.logits for part in parts) else LEAST_GAIN_BY_WORDS) * USUAL_BUDGET / scale
     while selection.take_best(chances, selection.left, least * ((budget - selection.left) / usual) ** 2):
         pass
