@@ -288,6 +288,11 @@ def test_function_words_of_other_languages_match_nothing():
     assert from_sources("Wer zahlt nicht mit, wo sich die Maut auf dem Land lohnt?", *texts) == ["", texts[1]]
 
 
+def test_a_query_of_only_function_words_of_two_languages_is_matched():
+    text = "Das MIT ist nicht mit der Schule von Aldby zu verwechseln, and the rest."
+    assert from_sources("what is the MIT", text) == [text]
+
+
 def test_a_name_counts_for_as_much_as_a_word_of_a_script_with_no_spaces():
     texts = ["ยานี้คือยาอะไรก็ได้ที่ใช้ในบ้าน", "NASUWT เป็นสหภาพแรงงาน"]
     assert from_sources("NASUWT คืออะไร", *texts)[1] == texts[1]

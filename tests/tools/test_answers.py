@@ -77,7 +77,7 @@ def test_further_hits_are_read_only_when_the_match_is_weak(server, web):
 def test_the_reply_says_when_the_pages_are_in_another_language(server, web, query, text, language):
     offer(web, page(as_html([text * 5] * 4)))
     assert re.search(
-        rf"may not answer.* in {language}, and the query is not", opening(server.text("research", query=query))
+        rf"may not answer.* in {language}, unlike the query", opening(server.text("research", query=query))
     )
 
 

@@ -35,8 +35,8 @@ class Document:
     title: str = ""
 
 
-def query_words(query: str, common: frozenset[str] = FUNCTION_WORDS) -> list[str]:
-    return telling_words(HOW_MUCH.sub("price ", query), common)
+def query_words(query: str) -> list[str]:
+    return telling_words(HOW_MUCH.sub("price ", query))
 
 
 def weight_of(term: Term) -> float:
@@ -48,7 +48,7 @@ class Matcher:
 
     def __init__(self, query: str, is_english: bool) -> None:
         common = FUNCTION_WORDS if is_english else FUNCTION_WORDS | OTHER_WORDS
-        asked = query_words(query, common)
+        asked = [word for word in query_words(query) if word not in common] or query_words(query)
         self._ignored = common - set(asked)
         self._stem = english_stemmer() if is_english else prefix
         self._terms = {self._stem(word): word for word in reversed(asked)}

@@ -64,7 +64,7 @@ def terms(text: str) -> list[str]:
     return [prefix(word) for word in words(text) if word not in FUNCTION_WORDS]
 
 
-def telling_words(query: str, common: frozenset[str] = FUNCTION_WORDS) -> list[str]:
+def telling_words(query: str) -> list[str]:
     """List a query's words without the common ones, unless it has no others, as "The Who" has not."""
     asked = words(CONTRACTION.sub(" ", query)) or words(query)
-    return [word for word in asked if word not in common] or asked
+    return [word for word in asked if word not in FUNCTION_WORDS] or asked

@@ -53,7 +53,7 @@ class Verdict:
 
     def warning(self) -> str:
         """Return the sentences for the reply's opening line, if any are needed."""
-        language = f"text is in {self.language}, and the query is not"
+        language = f"text is in {self.language}, unlike the query"
         lacking = f"never mentions {listed(list(map(quoted, self.missing)), 'or')}"
         if not self.is_weak:
             return f"The {language}." if self.language else f"The text {lacking}." if self.missing else ""
