@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from operator import ge
 from pathlib import Path
 from statistics import mean
 
@@ -97,7 +98,7 @@ def report_set(report: Report, name: str, results: list[Result], ranker: str) ->
     )
     line += f", {percent([each.is_warned for each in results]):.0f}% warned"
     line += f", {mean(len(each.replies[0]) for each in results):.0f} characters"
-    holds, is_known = (all(map(float.__ge__, scores, map(float, least))) for least in (floors, known))
+    holds, is_known = (all(map(ge, scores, least)) for least in (floors, known))
     report.check(f"{name} ({len(results)}): {line}", holds, is_known)
 
 
