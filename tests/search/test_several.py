@@ -73,7 +73,7 @@ def test_three_are_searched_at_the_engine_s_pace_and_the_reply_says_that_there_w
 def test_a_query_that_failed_or_found_nothing_is_named(server, engine):
     data = server.data("web_search", query=["broken", "cats", "empty"])
     failed, empty = data["notes"]
-    assert failed.startswith('The search for "broken" failed (DuckDuckGo sent')
+    assert failed.startswith('The search for "broken" failed (DuckDuckGo answered')
     assert (empty, titles(data)[0], data["provider"]) == ('There are no results for "empty".', "cats 0", "DuckDuckGo")
 
 
