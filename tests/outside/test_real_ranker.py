@@ -12,7 +12,7 @@ from websearch_mcp.passages.rerank.encoder import CrossEncoder
 
 # Read on import, before the fixtures close the network.
 NETWORK = {name: value for name, value in os.environ.items() if is_ours(name) and not name.startswith("MCP_")}
-ANSWER = "The museum covers an area of 12,000 square metres, and it is on three floors."
+ANSWER = "The building covers an area of 12,000 square metres, and it is on three floors."
 OTHERS = [
     f"This is the room of the museum in which the big drums and the big bells are shown, and it is number {n}."
     for n in range(30)
