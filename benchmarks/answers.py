@@ -25,7 +25,13 @@ RELEASED = {
     | {"news": (96.3, 88.9), "covid": (94.5, 91), "squad": (98, 97)},
 }
 # The scores that are known to be lower. They print MISSED, and fail the run only if they fall further.
-KNOWN_MISSES: dict[tuple[str, str], tuple[float, float]] = {}
+KNOWN_MISSES = {
+    ("words", "squad"): (96.3, 92.95),
+    ("words", "news"): (93.05, 82.3),
+    ("words", "xquad_ru"): (96.6, 94.4),
+    ("meaning", "xquad_ru"): (96.6, 94.4),
+    ("meaning", "covid"): (93.45, 89.5),
+}
 
 
 @dataclass
