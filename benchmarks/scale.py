@@ -68,7 +68,10 @@ def long_pdf(report: Report, path: Path) -> None:
         text = "".join(parts)
         sought = re.findall(r"[A-Z][a-z ]{80,}\.", text[len(text) * 4 // 5 :])[0]
         searching, found = timed(server.text, "fetch_page", url=url, query=sought)
-    whole = len(text) == part["length"] and len(web.requests) == 1 and sought in found
+        downloads = len(web.requests)
+        with launched(web, MCP_MAX_CONTENT_LENGTH=10**8) as roomy:
+            at_once = roomy.data("fetch_page", url=url)["content"]
+    whole = re.findall(r"\w+", text) == re.findall(r"\w+", at_once) and downloads == 1 and sought in found
     report.check(f"{path.name}: read in {seconds:.1f} s, {len(parts)} parts, searched in {searching:.1f} s", whole)
 
 
