@@ -212,3 +212,11 @@ SIZES = {"Single": 65, "King": 125}
 )
 def test_each_variant_has_its_price_although_the_page_shows_the_first(product):
     assert "King, 125 GBP" in text_of(page("<h1>Cover</h1><p>Linen, £65.</p>", data({"@type": "Product"} | product)))
+
+
+@pytest.mark.parametrize(
+    "left_open", ['<iframe src="/count" />', "<DIV><P>Turn on scripts", "<table><tr><td><textarea>"]
+)
+def test_an_element_left_open_in_a_noscript_ends_with_it(left_open):
+    text = text_of(page(f"{TEXT}<noscript>{left_open}</noscript><p>So {FACT}</p>"))
+    assert (FACT in text, "Turn on" in text) == (True, False)

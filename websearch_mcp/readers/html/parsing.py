@@ -1,6 +1,7 @@
 """Parses HTML, after a cheap check that it is neither too large nor too deeply nested."""
 
 import re
+from collections import Counter
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -17,12 +18,22 @@ NOT_ELEMENTS = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style)[\s>].*?(?:</\1|\Z)|</?template[\s>]", re.DOTALL | re.IGNORECASE
 )
 END = "<template id=end-of-piece>"  # The parser leaves it where it stands, even in a table or a <select>.
+NOSCRIPT = re.compile(r"<noscript\b[^<>]*+>((?:[^<]++|<(?!/?noscript))*+)(?=</noscript)", re.IGNORECASE)
+START_TAG, END_TAG = re.compile(r"<([a-z]\w*+)"), re.compile(r"</([a-z]\w*+)")
 
 
 def parse_html(source: str) -> LexborHTMLParser:
+    source = NOSCRIPT.sub(with_tags_closed, source)
     if source.count("<") > MAX_DEPTH:
         check_limits(source)
     return parse_unchecked(source)
+
+
+def with_tags_closed(noscript: re.Match[str]) -> str:
+    """A browser ends a <noscript> at its end tag. The parser would let an element left open there take all the rest."""
+    inner = noscript[1].lower()
+    left_open = Counter(START_TAG.findall(inner)) - Counter(END_TAG.findall(inner))
+    return noscript[0] + "".join(f"</{tag}>" * count for tag, count in reversed(left_open.items()))
 
 
 def parse_unchecked(source: str) -> LexborHTMLParser:
