@@ -1,5 +1,6 @@
 """python -m benchmarks.speed PEER: our start, memory and throughput beside the peer's program."""
 
+import compileall
 import http.client
 import json
 import os
@@ -29,7 +30,7 @@ from benchmarks.stage import (
     timed,
 )
 from tests import engines
-from tests.harness import PROGRAM, environment, free_port, launched, request, wait_until
+from tests.harness import PROGRAM, ROOT, environment, free_port, launched, request, wait_until
 from tests.prose import as_html, page, paragraphs
 from tests.web import Reply, Web
 
@@ -93,6 +94,8 @@ def running(web: Web, *command: str) -> Iterator[Running]:
 
 
 def compare(report: Report, peer_program: str) -> None:
+    # pip has compiled the peer. Where Python may write no bytecode, each of our starts would compile the source.
+    compileall.compile_dir(ROOT / "websearch_mcp", quiet=1)
     ours = (*PROGRAM, "--port", "PORT")
     peer = (peer_program, "--transport", "streamable-http", "--host", "127.0.0.1", "--port", "PORT")
 
