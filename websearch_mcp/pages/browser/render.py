@@ -13,6 +13,7 @@ from websearch_mcp.pages.address import Policy
 from websearch_mcp.pages.browser.gateway import Gateway
 from websearch_mcp.pages.download import explain_status
 from websearch_mcp.readers.download import Download, site
+from websearch_mcp.runtime.deadline import Deadline
 from websearch_mcp.text import counted
 
 FLAGS = [
@@ -29,6 +30,7 @@ FLAGS = [
 AWAITED = ("document", "script", "stylesheet", "xhr", "fetch")  # Streams and media have no end.
 MAX_CHARACTERS = 10_000_000
 STEADY_SECONDS = 0.5
+CONTENT_SECONDS = 1  # To take the content of a page that is still loading.
 EMPTY_SECONDS = 3  # How long a page that has stopped loading may still take to show some text.
 
 
@@ -96,11 +98,12 @@ async def load(browser: Browser, gateway: Gateway, user_agent: str, url: str, se
     page = await context.new_page()
     context.on("page", lambda popup: popup.close())
     traffic, is_settled = Traffic(page), False
+    deadline = Deadline.after(seconds)
     try:
-        async with asyncio.timeout(seconds):
+        async with deadline.timeout():
             # A page that keeps polling never comes to rest, so what it shows by then is taken.
             with suppress(TimeoutError):
-                async with asyncio.timeout(max(seconds * 0.8, seconds - 1)):
+                async with deadline.leaving(CONTENT_SECONDS).timeout():
                     with suppress(Error):  # A script may move on at once, and a failure shows in the status.
                         await page.goto(url, wait_until="domcontentloaded", timeout=0)
                     await wait_until_settled(page, traffic)
