@@ -220,3 +220,9 @@ def test_each_variant_has_its_price_although_the_page_shows_the_first(product):
 def test_an_element_left_open_in_a_noscript_ends_with_it(left_open):
     text = text_of(page(f"{TEXT}<noscript>{left_open}</noscript><p>So {FACT}</p>"))
     assert (FACT in text, "Turn on" in text) == (True, False)
+
+
+def test_a_variant_s_traits_are_added_only_if_its_name_lacks_them():
+    variant = {"name": "Shoe - Sea Blue/White", "color": "Sea Blue/White", "size": "S", "offers": offer(80)}
+    text = text_of(page("<h1>Shoe</h1><p>Light.</p>", data({"@type": "Product", "hasVariant": [variant]})))
+    assert "Price: Shoe - Sea Blue/White, S, 80 GBP" in text

@@ -109,7 +109,8 @@ def variant_name(variant: Thing) -> str:
     """Return a variant's name, with whatever tells it from the others and is not in that name."""
     name = text_of(variant.get("name"))
     traits = (text_of(variant.get(key)) for key in ("size", "color", "material", "pattern"))
-    return ", ".join(filter(None, [name, *(trait for trait in traits if trait not in re.split(r"[,/ ]+", name))]))
+    new = (trait for trait in traits if not re.search(rf"(?<![^,/ ]){re.escape(trait)}(?![^,/ ])", name))
+    return ", ".join(filter(None, [name, *new]))
 
 
 def named_offers(product: Thing) -> Iterator[tuple[str, Thing]]:
