@@ -28,6 +28,7 @@ from websearch_mcp.tools.tool import Context
 
 SNIPPET_WEIGHT = 0.8
 MAX_TITLE = 80
+OUT_OF_TIME = "This server is too busy, or the pages are too long, to choose passages in time. Try again in a minute."
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ class Quoting:
             async with self.context.deadline.timeout():
                 yield cited, [await self._document(hit, outcomes[hit], citation) for hit, citation in cited]
         except TimeoutError:
-            raise Busy("This server is too busy to finish this call. Try again in a minute.") from None
+            raise Busy(OUT_OF_TIME) from None
 
     async def _document(self, hit: Hit, outcome: Outcome, citation: Citation) -> Document:
         """Return a hit's text: its page, or failing that what the engine sent."""
