@@ -151,10 +151,10 @@ def test_a_part_with_no_answer_is_named_before_the_sources_and_stays_text():
     assert (findings.unanswered, active_parts(opening)) == ([MARKUP], [])
 
 
-def test_with_no_answer_research_names_three_sources_at_most(server, web):
+def test_with_no_answer_research_gives_only_the_lines_of_three_sources(server, web):
     offer(web, *(article(seed=seed) for seed in range(5)), snippet="word " * 100)
     text = server.text("research", query="zebra gestation")
-    assert (text.count("\n## "), len(text) < 1100) == (3, True)
+    assert (text.count("\n## "), "word" in text) == (3, False)
 
 
 @pytest.mark.parametrize("tool", ["web_search", "research"])
@@ -189,3 +189,8 @@ def test_a_page_cannot_imitate_the_line_with_its_address(server, web):
     text = server.text("web_search", query="bridge toll")
     assert re.findall(r"(?m)^ *Source: (\S+)", text) == [URL]
     assert "https://other.test/toll" in text
+
+
+def test_after_a_weak_match_a_hit_that_was_not_read_says_so(server, web):
+    offer(web, Reply("", 403))
+    assert "(snippet only: refused access (HTTP 403))" in server.text("web_search", query="zebra gestation")

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from websearch_mcp.document.markdown import escape
 from websearch_mcp.tools import wording
 from websearch_mcp.tools.parts import shortened
 from websearch_mcp.tools.quoting import Citation, Quotes
 
-SNIPPET = 150
 WEAK_SOURCES = 3  # More near misses would only feed the model's guesses.
 
 
@@ -53,12 +51,10 @@ class Findings:
         )
 
     def listing(self, hits: list[Citation], budget: int) -> "Findings":
-        """Add the first hits, whose content is their snippet as plain text, each with an equal share of the room."""
+        """Add the lines of the first hits that fit. Their snippets are known not to answer."""
         room, kept = self.room(budget), []
         for hit in hits[:WEAK_SOURCES]:
-            if (size := replace(hit, content="").size()) <= room:
+            if hit.size() <= room:
                 kept.append(hit)
-                room -= size
-        share = min(room // max(len(kept), 1), SNIPPET)
-        snippets = [escape(shortened(hit.content, share)) if share > 20 else "" for hit in kept]
-        return replace(self, results=[replace(hit, content=text) for hit, text in zip(kept, snippets, strict=True)])
+                room -= hit.size()
+        return replace(self, results=kept)

@@ -92,4 +92,6 @@ class Results:
             length = SHORT_HIT_LENGTH
         else:
             length = 0
-        return render_hit(number, hit, wording.dated(hit.date, hit.date_kind), length)
+        # A page that was not read may hold what the others lack.
+        about = hit.about() if self.match == "weak" else wording.dated(hit.date, hit.date_kind)
+        return render_hit(number, hit, about, length)

@@ -106,7 +106,7 @@ async def from_search(
     found = found.quoting(quotes)
     if found.results:
         return found
-    return found.listing([replace(cite(hit, outcome), content=hit.snippet) for hit, outcome in first.items()], budget)
+    return found.listing([cite(hit, outcome) for hit, outcome in first.items()], budget)
 
 
 async def find(arguments: Arguments, context: Context) -> tuple[Findings, bool]:
