@@ -260,7 +260,7 @@ def test_a_list_that_answers_comes_whole_or_as_its_items_names():
         f"## {n}. {name}\n\n{text}" for n, (name, text) in enumerate(zip(names, texts, strict=True), 1)
     )
     for listing in (short, long, headed, headed.replace("## ", "")):
-        assert re.findall(r"Firm\d", excerpt("top 8 insurers", "# A", listing, "# B", budget=1800)) == names
+        assert re.findall(r"Firm\d", excerpt("top 8 insurers", "# Top firms", listing, "# B", budget=1800)) == names
     assert len(re.findall(r"Firm\d", excerpt("insurer", "# A", headed, "# B", budget=1800))) == 3
 
 
@@ -395,3 +395,26 @@ def test_a_word_that_is_rare_in_the_language_and_in_no_page_makes_a_match_weak()
         return ask("ferry fare Quillon", [document("The ferry fare is 4 euros.")], 1000, model).verdict.is_weak
 
     assert (is_weak(0), is_weak(1)) == (False, True)
+
+
+def test_a_passage_that_answers_far_better_without_a_word_that_it_lacks_is_a_near_miss():
+    pages = [document("The licence fee is 75 euros in Aldby."), document("We toured Carlow in May.")]
+
+    def is_weak(without_carlow):
+        model = fake_model(lambda query, text: -9 if "toured" in text else -1 if "Carlow" in query else without_carlow)
+        return ask("licence fee in Carlow", pages, model=model).verdict.is_weak
+
+    assert (is_weak(-1), is_weak(9)) == (False, True)
+
+
+def test_words_that_pages_in_another_language_lack_raise_no_doubt():
+    text = "Die Maut für die Brücke ist nicht hoch, und sie wird von der Stadt mit einem Automaten erhoben."
+    model = fake_model(lambda *_: 0)
+    model.is_multilingual, model.rarity = True, lambda word: 1
+    assert not ask("what does crossing the bridge cost", [document(text)], model=model).verdict.is_weak
+
+
+def test_a_list_whose_headings_are_within_a_bound_comes_whole():
+    entries = [f"## {n}. Firm{n}, $4{n}\n\n{text}" for n, text in enumerate(paragraphs(8, 5), 1)]
+    text = excerpt("best earbuds under $50", "# Earbuds", *entries, "# B", budget=900)
+    assert len(re.findall(r"Firm\d", text)) == 8

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import accumulate, pairwise
 
 from websearch_mcp.document.blocks import Code, Table
@@ -13,10 +14,10 @@ from websearch_mcp.passages.windows import Window
 
 Columns = dict[str, Sequence[float]]
 
-SATURATION, LENGTH_EFFECT, USUAL_WORDS = 1.2, 0.5, 35  # BM25's k1, b and average length.
-USUAL_PAIRS, UNSPACED_LANGUAGES = 250, ("th", "zh", "ja")
+# BM25's k1, b and average length. That is in characters, since a script with no spaces has many more terms.
+SATURATION, LENGTH_EFFECT, USUAL_LENGTH = 1.2, 0.5, 210
 IN_LABEL, IN_OUTER_LABEL, IN_TITLE = 0.7, 0.3, 0.45  # What a word counts for there, if it counts 1 in the window.
-OPENING_WINDOWS = 3
+OPENING_WINDOWS, AROUND, NEAR_WORDS = 3, 3, 7
 DIGIT, NAME = re.compile(r"\d"), re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 
 
@@ -46,7 +47,11 @@ def layout_features(index: Index) -> Columns:
     windows = index.windows
     return {
         "hit_rank": [math.log(rank) for rank, page in enumerate(index.pages, 1) for _ in page.windows],
+        "page_length": [math.log(len(page.windows)) for page, _ in index.places],
         "opening": [value for page in index.pages for value in openings(page)],
+        "opens_section": [
+            not n or page.windows[n - 1].section is not page.windows[n].section for page, n in index.places
+        ],
         "aside": [window.first.role != "main" for window in windows],
         "links": [link_share(page, page.windows[number]) for page, number in index.places],
         "series": list(map(is_series, windows)),
@@ -59,24 +64,26 @@ def layout_features(index: Index) -> Columns:
 
 
 def bm25(page: IndexedPage, weights: Mapping[Term, float]) -> Iterator[float]:
-    # In a script with no spaces, a window has several times as many terms.
-    usual = USUAL_PAIRS if page.language.code in UNSPACED_LANGUAGES else USUAL_WORDS
-    for found, terms, labels in zip(page.words, page.terms, page.labelled, strict=True):
+    for window, terms, labels in zip(page.windows, page.terms, page.labelled, strict=True):
         counts: dict[Term, float] = dict.fromkeys(frozenset().union(*labels[:-1]), IN_OUTER_LABEL)
         counts |= dict.fromkeys(frozenset().union(*labels[-1:]), IN_LABEL)
         for term in terms:
             counts[term] = counts.get(term, 0) + 1
         if counts:
             counts = dict.fromkeys(page.in_title, IN_TITLE) | counts
-        damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * max(len(found) / usual, 0.5))
+        damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * max(len(window.text) / USUAL_LENGTH, 0.5))
         yield sum(weights.get(term, 0) * count / (count + damping) for term, count in counts.items())
 
 
-def relative_bm25(index: Index, terms: set[Term]) -> list[float]:
-    """Return each window's BM25 score as a share of the best."""
-    if not terms:
-        return [0] * len(index.windows)
-    scores = [score for page in index.pages for score in bm25(page, {term: index.weights[term] for term in terms})]
+def relative_bm25(index: Index, terms: frozenset[Term], within_page: bool = False) -> list[float]:
+    """Return each window's BM25 score as a share of the best.
+
+    A page's subject is rare among all pages, and so tells them apart. Only `within_page` does it count for little.
+    """
+    scores: list[float] = []
+    for page in index.pages:
+        weights = index.weigh([page]) if within_page else index.weights
+        scores += bm25(page, {term: weights[term] for term in terms})
     best = max(scores, default=0) or 1
     return [score / best for score in scores]
 
@@ -95,23 +102,39 @@ def page_best(index: Index, column: Sequence[float]) -> list[float]:
     return [best for start, end in edges if start < end for best in [max(column[start:end])] * (end - start)]
 
 
+def terms_around(page: IndexedPage, position: int, reach: int) -> frozenset[Term]:
+    return page.covered[position].union(*page.terms[max(position - reach, 0) : position + reach + 1])
+
+
+def terms_by_numbers(page: IndexedPage, position: int) -> Iterator[frozenset[Term]]:
+    """For each number in a window that is not the question's own, yield the terms that stand near it."""
+    found = page.words[position] if page.terms[position] else []
+    for place, word in enumerate(found):
+        if word[0].isdigit() and word not in page.held:
+            yield frozenset(page.find(found[max(place - NEAR_WORDS, 0) : place + NEAR_WORDS]))
+
+
 def word_features(index: Index, part: Question) -> Columns:
     """Return the signals of how well each window's words match a part of the question."""
     asked = index.held.intersection(part.words)  # A word that no page has can tell no two windows apart.
-    relative = relative_bm25(index, set(asked))
-    share = {terms: index.share(terms, asked) for page in index.pages for terms in {page.held, *page.covered}}
-    labels = [frozenset().union(*page.labelled[number][-1:]) for page, number in index.places]
-    share |= {terms: index.share(terms, asked) for terms in set(labels)}
+    relative, share = relative_bm25(index, asked), cache(partial(index.share, whole=asked))
     names = (NAME.findall(window.text) if part.wants_name else () for window in index.windows)
     return {
         "bm25": relative,
         "bm25_beside": beside(index, relative),
         "bm25_of_page": page_best(index, relative),
-        "bm25_of_other_parts": relative_bm25(index, set(index.held - asked)),
-        "coverage": [share[page.covered[number]] for page, number in index.places],
-        "label_coverage": [share[terms] for terms in labels],
-        "page_coverage": [share[page.held] for page, _ in index.places],
+        "bm25_within_page": relative_bm25(index, asked, within_page=True),
+        "coverage": [share(page.covered[number]) for page, number in index.places],
+        "coverage_by_count": [len(page.covered[number] & asked) / max(len(asked), 1) for page, number in index.places],
+        "coverage_beside": [share(terms_around(page, number, 1)) for page, number in index.places],
+        "coverage_around": [share(terms_around(page, number, AROUND)) for page, number in index.places],
+        "label_coverage": [share(frozenset().union(*page.labelled[number][-1:])) for page, number in index.places],
+        "page_coverage": [share(page.held) for page, _ in index.places],
         "asked_number": [part.wants_number and bool(DIGIT.search(window.text)) for window in index.windows],
+        "asked_number_coverage": [
+            part.wants_number and max(map(share, terms_by_numbers(page, number)), default=0)
+            for page, number in index.places
+        ],
         "asked_series": [part.wants_list and is_series(window) for window in index.windows],
         "asked_name": [any(name.lower() not in part.words for name in found) for found in names],
     }

@@ -37,10 +37,15 @@ def word_count(terms: Iterable[Term]) -> float:
     return sum(PAIR if is_unspaced(term) else 1 for term in terms)
 
 
+def is_version_of(version: str, asked: str) -> bool:
+    """Whether a version is the one asked for, as 3.11.4 is for 3.11."""
+    return f"{version}.".startswith(f"{asked}.")
+
+
 def is_form_of(stem: str, asked: str) -> bool:
-    """Whether a stem of a page stands for one of a question. Version 3.11 is also 3.11.4."""
+    """Whether a stem of a page stands for one of a question."""
     if not (stem.isalpha() and asked.isalpha()):
-        return f"{stem}.".startswith(f"{asked}.") if "." in asked else stem == asked
+        return is_version_of(stem, asked) if "." in asked else stem == asked
     shorter, longer = sorted((stem, asked), key=len)
     return longer.startswith(shorter) if len(shorter) >= SHORTEST_ROOT else stem == asked
 
@@ -85,6 +90,9 @@ class IndexedPage:
         self.covered = [
             self.in_title.union(own, *around) for own, around in zip(self.terms, self.labelled, strict=True)
         ]
+        # A window also holds the words of its nearest label, as a row does those of its table's header.
+        holding = (set(own).union(*around[-1:]) for own, around in zip(self.terms, self.labelled, strict=True))
+        self.holders = Counter(chain.from_iterable(holding))
 
     def find(self, found: list[str]) -> list[Term]:
         return [term for word in found if word in self._forms for term in self._forms[word]]
@@ -105,14 +113,17 @@ class Index:
         languages = {self.language, self.query_language}
         self.stop_words = {term for term in asked if any(is_stop_word(term, each) for each in languages)}
         self.stop_words -= {term for term in asked if term.isdigit()}
-        holders = Counter(term for page in self.pages for terms in page.terms for term in set(terms))
-        for page, number in self.places:  # A word of a table's header is in every row.
-            holders.update(set(page.find(words(page.windows[number].header))).difference(page.terms[number]))
-        self.weights = {
-            term: math.log((len(self.windows) + 1) / (holders[term] + 0.5))
+        self._asked = asked
+        self.weights = self.weigh(self.pages)
+
+    def weigh(self, pages: Sequence[IndexedPage]) -> dict[Term, float]:
+        """Give each term its inverse frequency among the windows of some pages."""
+        count, holders = sum(len(page.windows) for page in pages), sum((page.holders for page in pages), Counter())
+        return {
+            term: math.log((count + 1) / (holders[term] + 0.5))
             * word_count([term])
             * (STOP_WORD if term in self.stop_words else 1)
-            for term in asked
+            for term in self._asked
         }
 
     @cached_property

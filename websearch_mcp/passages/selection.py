@@ -15,6 +15,7 @@ from websearch_mcp.passages.weights import Weights, probability, weighted_sum
 USUAL_BUDGET = 4000
 CANDIDATES, MOST_CANDIDATES = 30, 200
 USUAL_TERMS = 5
+NUMBERED = 1.5  # Added to the log-odds of a numbered outline. Too few labelled questions ask for one to teach that.
 RIVAL = 2.3  # A source also answers if its best window's score is within this of the best: a tenth of the odds.
 
 
@@ -29,9 +30,14 @@ def window_gains(index: Index, ranking: Ranking, doubt: float, weights: Weights,
 
 
 def unit_candidates(index: Index, ranking: Ranking, weights: Weights, budget: int) -> Iterator[Candidate]:
-    """Yield a part's units. With a bound, one could put what breaks it before what meets it."""
-    for unit in find_units(index, ranking, budget) if 1 not in ranking.agreements else ():
-        gain = weights.stop["unit"] * probability(weighted_sum(weights.unit, unit.features))
+    """Yield a part's units. If something meets its bound, then only those that plainly do, since those come first."""
+    bound = ranking.part.bound if 1 in ranking.agreements else None
+    for unit in find_units(index, ranking, budget):
+        if bound and {bound.agreement(unit.page.pieces[number].text) for number in unit.pieces} - {0} != {1}:
+            continue
+        gain = weights.stop["unit"] * probability(
+            weighted_sum(weights.unit, unit.features) + NUMBERED * unit.is_numbered
+        )
         yield Candidate(unit.page, unit.pieces, dict.fromkeys(unit.windows, 1), gain)
 
 

@@ -13,9 +13,11 @@ from websearch_mcp.document.tree import Node, Section
 from websearch_mcp.passages.index import Index, IndexedPage
 from websearch_mcp.passages.question import Question
 from websearch_mcp.passages.ranking import Ranking, softmax
+from websearch_mcp.passages.terms import words
 from websearch_mcp.passages.weights import Features
 
 LEADERS = 8
+USUAL_LENGTH = 1000
 TEMPERATURE = 2  # The windows of a list share its probability, so the lesser ones must count too.
 FEWEST_ENTRIES, MOST_ENTRIES = 3, 40
 NUMBERED = re.compile(r"\W*(?:[^\W\d]+\.? )?#?\d{1,2}\b(?!\.\d)")
@@ -27,6 +29,7 @@ class Unit:
     pieces: list[int]
     windows: list[int]  # Those that it has whole.
     features: Features
+    is_numbered: bool = False  # Whether it is the outline of a numbered list.
 
 
 def nodes_of(page: IndexedPage, position: int) -> tuple[Node, ...]:
@@ -75,18 +78,26 @@ def find_units(index: Index, ranking: Ranking, longest: int) -> Iterator[Unit]:
             continue
         own = sorted(probabilities.get(number, 0) for number in inside[key])
         is_series = node.kind == "list" if isinstance(node, Section) else not isinstance(node, Paragraph)
+        label, length = node.label if isinstance(node, Section) else "", sum(len(window.text) for window in windows)
         features = {
             "bias": 1,
             "probability": math.log(sum(own) + 1e-3),
             "spread": math.log(sum(own[:-1]) + 1e-3),
+            "label_coverage": index.share(page.find(words(label)), part.words),
+            "length": math.log(length / USUAL_LENGTH),
             "wants_list": part.wants_list,
             "series": is_series,
             "outline": False,
         }
         span = range(max(windows[0].numbers[0] - 1, 0), max(windows[-1].numbers) + 1)
         is_wanted = is_series or (part.wants_list and own[-2] > 0)
-        if is_wanted and sum(len(window.text) for window in windows) <= longest:
+        if is_wanted and length <= longest:
             pieces = [number for window in windows if window.first.role == "main" for number in window.numbers]
             yield Unit(page, pieces, inside[key], features)
         if isinstance(node, Section) and is_asked_for(entries := outline(page, node, span), matched, part):
-            yield Unit(page, list(entries.values()), [], features | {"outline": True})
+            pieces = list(entries.values())
+            length = sum(page.pieces[number].size for number in pieces)
+            is_numbered = all(NUMBERED.match(entry.marker or entry.label) for entry in entries)
+            yield Unit(
+                page, pieces, [], features | {"outline": True, "length": math.log(length / USUAL_LENGTH)}, is_numbered
+            )

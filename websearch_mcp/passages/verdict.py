@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from heapq import nlargest
 
-from websearch_mcp.passages.index import Index
+from websearch_mcp.passages.index import Index, is_version_of
 from websearch_mcp.passages.question import Question
-from websearch_mcp.passages.ranking import Model, Ranking
+from websearch_mcp.passages.ranking import Model, Ranking, as_passage
 from websearch_mcp.passages.terms import UNSPACED, is_unspaced, words
 from websearch_mcp.passages.weights import Features, Weights, weighted_sum
 
@@ -41,7 +41,7 @@ def tokens_of(part: Question) -> list[str]:
 def has_other_number(index: Index, name: str, number: str, following: str) -> bool:
     """Whether the pages have a name only with other numbers. In "boil 2 eggs", the number goes with what follows."""
     others = re.findall(rf"(?<= {re.escape(name)} )v?(\d\S*)", index.folded)
-    if not others or any(f"{other}.".startswith(f"{number}.") for other in others):
+    if not others or any(is_version_of(other, number) for other in others):
         return False
     return not (following and index.has_phrase([number, *words(following)])) and is_name(index, name)
 
@@ -59,25 +59,45 @@ def other_variants(index: Index, part: Question) -> Iterator[str]:
             yield f"{before} {token}"
 
 
+def near_miss(index: Index, ranking: Ranking, model: Model) -> float:
+    """Return how much better the model's best window answers the question without the words that it lacks.
+
+    That is much for one state's fee where another's was asked, and little if the window only has other wording.
+    """
+    best = max(ranking.logits, key=ranking.logits.__getitem__)
+    page, position = index.places[best]
+    lacked = set(ranking.part.words) - page.covered[position] - index.stop_words
+    rest = " ".join(token for token in ranking.part.text.split() if lacked.isdisjoint(words(token)))
+    logits = model.logits([(rest, as_passage(index, best))] if lacked and rest else [])
+    return max([0, *(logit - ranking.logits[best] for logit in logits)])
+
+
 def doubt_features(index: Index, ranking: Ranking, model: Model | None) -> Features:
     """Return the signals that tell a part with no answer from one that has one. A bare count says little."""
     asked = {term for term in ranking.part.words if not COUNT.fullmatch(term)} - index.spelt_apart
-    leaders = ranking.best(LEADERS)
-    covered = [page.covered[position] for page, position in map(index.places.__getitem__, leaders)]
+    if model and index.is_across_languages:  # The pages lack these words whether they answer or not.
+        asked = {term for term in asked if not term.isalpha()}
+    covered = [page.covered[position] for page, position in map(index.places.__getitem__, ranking.best(LEADERS))]
     missing, lacked = asked & index.missing, asked.difference(*covered) - index.stop_words
-    features: dict[str, float] = {
+    features = {
         "bias": 1,
         "missing": index.share(missing, asked),
         "lacked_identifier": any(not term.isalpha() and not is_unspaced(term) for term in lacked),
-        "lacked_share": index.share(lacked, asked),
-        "coverage": index.share(covered[0], asked),
-        "question_length": min(len(asked), LONGEST_QUESTION) / LONGEST_QUESTION,
     }
-    if model:
-        logits = nlargest(COMPARED, ranking.logits.values())
-        features["logit"], features["logit_lead"] = logits[0], logits[0] - logits[-1]
-        features["missing_rarity"] = max(map(model.rarity, missing), default=0)
-    return features
+    if not model:
+        return features | {
+            "lacked_share": index.share(lacked, asked),
+            "coverage": index.share(covered[0], asked),
+            "question_length": min(len(asked), LONGEST_QUESTION) / LONGEST_QUESTION,
+        }
+    logits = nlargest(COMPARED, ranking.logits.values())
+    return features | {
+        "logit": logits[0],
+        "logit_below_0": min(logits[0], 0),
+        "logit_lead": logits[0] - logits[-1],
+        "missing_rarity": max(map(model.rarity, missing), default=0),
+        "near_miss": near_miss(index, ranking, model),
+    }
 
 
 def doubt(index: Index, ranking: Ranking, model: Model | None, weights: Weights) -> float:
