@@ -194,3 +194,10 @@ def test_a_page_cannot_imitate_the_line_with_its_address(server, web):
 def test_after_a_weak_match_a_hit_that_was_not_read_says_so(server, web):
     offer(web, Reply("", 403))
     assert "(snippet only: refused access (HTTP 403))" in server.text("web_search", query="zebra gestation")
+
+
+def test_the_closing_line_names_the_hit_that_answers_best_unless_the_question_has_parts(server, web):
+    offer(web, article("<p>The bridge is old. The ferry fare is 9 euros.</p>", seed=1), ANSWER)
+    assert "End of web text. Result 2 matches best." in server.text("web_search", query="bridge toll")
+    assert "matches best" not in server.text("web_search", query="bridge toll and ferry fare")
+    assert "matches best" not in server.text("web_search", query="bridge toll for zebra gestation quillon")

@@ -18,6 +18,7 @@ WINDOW, SHORTEST_WINDOW = 300, 20
 class Passages:
     excerpts: dict[int, str]  # The Markdown for each document that has any, by its position. The best comes first.
     verdict: Verdict
+    parts: int = 1  # Of the question.
 
 
 def build_index(questions: Sequence[Question], documents: Sequence[Document], size: int = WINDOW) -> Index:
@@ -51,4 +52,4 @@ def best_passages(
         else:
             model = None
     doubts = {ranking: doubt(index, ranking, model, weights) for ranking in rankings}
-    return Passages(select(index, doubts, weights, budget), judge(index, doubts, model, weights))
+    return Passages(select(index, doubts, weights, budget), judge(index, doubts, model, weights), len(rankings))

@@ -71,6 +71,7 @@ class Results:
     notes: list[str]
     match: wording.Match | None = None  # None if no page was read.
     unanswered: list[str] = field(default_factory=list)  # The parts of the query with no answer, if another has one.
+    best: int | None = None  # The number of the hit that answers best.
     filters: list[str] = field(default_factory=list)  # The arguments that narrowed the search.
 
     def render(self) -> str:
@@ -78,9 +79,13 @@ class Results:
         if not self.results:
             return wording.reply([*notes, wording.no_results(self.provider, self.query, self.filters)], "")
         hits = [self._render_hit(number, hit) for number, hit in enumerate(self.results, 1)]
-        has_images = any(hit.image for hit in self.results)
-        closing = wording.SHOW_IMAGES if has_images else wording.advice(self.match, self.unanswered, self.filters)
-        return wording.reply([f"Results from {self.provider}.", *notes], "\n\n".join(hits), closing)
+        return wording.reply([f"Results from {self.provider}.", *notes], "\n\n".join(hits), self._closing())
+
+    def _closing(self) -> str:
+        if any(hit.image for hit in self.results):
+            return wording.SHOW_IMAGES
+        advice = wording.advice(self.match, self.unanswered, self.filters)
+        return f"{wording.best_result(self.best)} {advice}" if self.best else advice
 
     def _render_hit(self, number: int, hit: Listing) -> str:
         if hit.is_quoted:

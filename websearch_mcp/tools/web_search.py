@@ -107,6 +107,7 @@ async def with_passages(
         notes=wording.doubts(quotes.verdict) + results.notes,
         match=wording.match(quotes.verdict),
         unanswered=quotes.verdict.unanswered,
+        best=answer.hits.index(quotes.best) + 1 if quotes.best else None,
     )
 
 

@@ -38,7 +38,7 @@ WEAK = "This may not answer the query"
 SOURCE = "Source:"
 END = "End of web text."
 # With "if it has no answer, say so" added, a small model denies facts that stand in the text.
-CITE = f"Answer the user briefly from it. Then write {SOURCE} and the URL of the page that says so."
+CITE = f"Answer the user briefly. Always end with {SOURCE} and the URL of the page that says so."
 ADMIT_PART = "Say which part was not found."
 ADMIT = "If the answer is not in it, tell the user that you could not find it. Do not guess, or repeat this call."
 SHOW_IMAGES = "Each numbered link is an image: to show it, write ! before the link."
@@ -102,6 +102,11 @@ def advice(match: Match | None, unanswered: Sequence[str] = (), filters: Sequenc
     if filters:
         return f"If the answer is not in it, {without_filters(filters)}: give only query. Do not guess."
     return ADMIT
+
+
+def best_result(number: int) -> str:
+    """Hits are in the engine's order, and a small model takes its answer or its source from the first that it sees."""
+    return f"Result {number} matches best."
 
 
 def added_length(verdict: Verdict, filters: Sequence[str]) -> int:
