@@ -168,7 +168,8 @@ def add_long_english_pages(web: Web) -> None:
 
 
 def quotes_a_page(reply: str) -> bool:
-    return SENTENCE in reply and UNREAD not in reply
+    """Whether a source's text has the query's word, which only the pages do. Any of their sentences may be chosen."""
+    return "stone" in reply.partition("## 1.")[2] and UNREAD not in reply
 
 
 def cost_of_ranking(report: Report) -> None:
