@@ -71,6 +71,8 @@ def detect(text: str, english_words: frozenset[str] = frozenset()) -> Language:
     if sum(not word.isascii() for word in found) * 3 > len(found):
         # Commands and names in Latin letters would outnumber the characters of Japanese.
         return likeliest(" ".join(word for word in found if not word.isascii()))[0]
+    if not any(map(str.isalpha, found)):  # A table of numbers is not worth loading the detector for.
+        return ENGLISH
 
     def evidence(language: Language) -> float:
         if language == ENGLISH:
