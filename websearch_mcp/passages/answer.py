@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from websearch_mcp.passages.features import layout_features
+from websearch_mcp.passages.bm25 import Bm25
+from websearch_mcp.passages.features import layout_features, word_features
 from websearch_mcp.passages.index import Document, Index
 from websearch_mcp.passages.question import MOST_PARTS, Question
 from websearch_mcp.passages.ranking import Model, Ranking, rank_by_meaning
@@ -28,8 +29,11 @@ def build_index(questions: Sequence[Question], documents: Sequence[Document], si
 
 def rank_by_words(index: Index, questions: Sequence[Question], weights: Weights) -> list[Ranking]:
     parts = [part for question in questions for part in question.parts(index.has_phrase)]
-    layout = layout_features(index)
-    return [Ranking(index, part, layout, weights) for part in (parts if len(parts) <= MOST_PARTS else questions)]
+    layout, bm25 = layout_features(index), Bm25(index)
+    return [
+        Ranking(index, part, layout | word_features(index, part, bm25), weights)
+        for part in (parts if len(parts) <= MOST_PARTS else questions)
+    ]
 
 
 def best_passages(

@@ -8,15 +8,13 @@ from itertools import accumulate, pairwise
 
 from websearch_mcp.document.blocks import Code, Table
 from websearch_mcp.document.inline import marks_of
+from websearch_mcp.passages.bm25 import Bm25
 from websearch_mcp.passages.index import Index, IndexedPage, Term
 from websearch_mcp.passages.question import Question
 from websearch_mcp.passages.windows import Window
 
 Columns = dict[str, Sequence[float]]
 
-# BM25's k1, b and average length. That is in characters, since a script with no spaces has many more terms.
-SATURATION, LENGTH_EFFECT, USUAL_LENGTH = 1.2, 0.5, 210
-IN_LABEL, IN_OUTER_LABEL, IN_TITLE = 0.7, 0.3, 0.45  # What a word counts for there, if it counts 1 in the window.
 OPENING_WINDOWS, AROUND, NEAR_WORDS = 3, 3, 7
 DIGIT, NAME = re.compile(r"\d"), re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 
@@ -63,31 +61,6 @@ def layout_features(index: Index) -> Columns:
     }
 
 
-def bm25(page: IndexedPage, weights: Mapping[Term, float]) -> Iterator[float]:
-    for window, terms, labels in zip(page.windows, page.terms, page.labelled, strict=True):
-        counts: dict[Term, float] = dict.fromkeys(frozenset().union(*labels[:-1]), IN_OUTER_LABEL)
-        counts |= dict.fromkeys(frozenset().union(*labels[-1:]), IN_LABEL)
-        for term in terms:
-            counts[term] = counts.get(term, 0) + 1
-        if counts:
-            counts = dict.fromkeys(page.in_title, IN_TITLE) | counts
-        damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * max(len(window.text) / USUAL_LENGTH, 0.5))
-        yield sum(weights.get(term, 0) * count / (count + damping) for term, count in counts.items())
-
-
-def relative_bm25(index: Index, terms: frozenset[Term], within_page: bool = False) -> list[float]:
-    """Return each window's BM25 score as a share of the best.
-
-    A page's subject is rare among all pages, and so tells them apart. Only `within_page` does it count for little.
-    """
-    scores: list[float] = []
-    for page in index.pages:
-        weights = index.weigh([page]) if within_page else index.weights
-        scores += bm25(page, {term: weights[term] for term in terms})
-    best = max(scores, default=0) or 1
-    return [score / best for score in scores]
-
-
 def beside(index: Index, column: Sequence[float]) -> list[float]:
     """Give each window the better value of its neighbours, if they are in its section."""
     best = [0.0] * len(column)
@@ -114,21 +87,21 @@ def terms_by_numbers(page: IndexedPage, position: int) -> Iterator[frozenset[Ter
             yield frozenset(page.find(found[max(place - NEAR_WORDS, 0) : place + NEAR_WORDS]))
 
 
-def word_features(index: Index, part: Question) -> Columns:
+def word_features(index: Index, part: Question, bm25: Bm25) -> Columns:
     """Return the signals of how well each window's words match a part of the question."""
     asked = index.held.intersection(part.words)  # A word that no page has can tell no two windows apart.
-    relative, share = relative_bm25(index, asked), cache(partial(index.share, whole=asked))
+    relative, share = bm25.among_pages(asked), cache(partial(index.share, whole=asked))
     names = (NAME.findall(window.text) if part.wants_name else () for window in index.windows)
     return {
         "bm25": relative,
         "bm25_beside": beside(index, relative),
         "bm25_of_page": page_best(index, relative),
-        "bm25_within_page": relative_bm25(index, asked, within_page=True),
+        "bm25_within_page": bm25.within_page(asked),
         "coverage": [share(page.covered[number]) for page, number in index.places],
         "coverage_by_count": [len(page.covered[number] & asked) / max(len(asked), 1) for page, number in index.places],
         "coverage_beside": [share(terms_around(page, number, 1)) for page, number in index.places],
         "coverage_around": [share(terms_around(page, number, AROUND)) for page, number in index.places],
-        "label_coverage": [share(frozenset().union(*page.labelled[number][-1:])) for page, number in index.places],
+        "label_coverage": [share(page.in_label[number]) for page, number in index.places],
         "page_coverage": [share(page.held) for page, _ in index.places],
         "asked_number": [part.wants_number and bool(DIGIT.search(window.text)) for window in index.windows],
         "asked_number_coverage": [

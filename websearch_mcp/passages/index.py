@@ -69,7 +69,11 @@ def language_of(windows: list[Window]) -> Language:
 
 
 class IndexedPage:
-    """For each window, `terms` has those of its text in their order, and `labelled` those of each of its labels."""
+    """A page's windows, and for each the question's terms that it has.
+
+    `terms` has those of its text, in their order. `in_label` has those of its nearest label, `in_outer` those of its
+    other labels, and `covered` all of these with those of the title.
+    """
 
     def __init__(self, document: Document, asked: Sequence[Term], size: int) -> None:
         self.document = document
@@ -84,15 +88,14 @@ class IndexedPage:
         self._forms = match_words(self.vocabulary, asked, self.language)
         self.held = frozenset(chain.from_iterable(self._forms.values()))
         self.terms = list(map(self.find, self.words))
-        in_label = {label: frozenset(self.find(found)) for label, found in self.label_words.items()}
-        self.in_title = in_label[document.title]
-        self.labelled = [[in_label[label] for label in labels] for labels in self.labels]
-        self.covered = [
-            self.in_title.union(own, *around) for own, around in zip(self.terms, self.labelled, strict=True)
-        ]
+        label_terms = {label: frozenset(self.find(found)) for label, found in self.label_words.items()}
+        self.in_title = label_terms[document.title]
+        self.in_label = [label_terms[labels[-1]] if labels else frozenset() for labels in self.labels]
+        self.in_outer = [frozenset().union(*map(label_terms.__getitem__, labels[:-1])) for labels in self.labels]
         # A window also holds the words of its nearest label, as a row does those of its table's header.
-        holding = (set(own).union(*around[-1:]) for own, around in zip(self.terms, self.labelled, strict=True))
+        holding = [nearest.union(own) for own, nearest in zip(self.terms, self.in_label, strict=True)]
         self.holders = Counter(chain.from_iterable(holding))
+        self.covered = [self.in_title | held | outer for held, outer in zip(holding, self.in_outer, strict=True)]
 
     def find(self, found: list[str]) -> list[Term]:
         return [term for word in found if word in self._forms for term in self._forms[word]]

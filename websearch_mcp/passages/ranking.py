@@ -8,7 +8,7 @@ from itertools import islice, zip_longest
 from typing import Protocol
 
 from websearch_mcp.passages.bounds import Bound
-from websearch_mcp.passages.features import Columns, meaning_features, word_features
+from websearch_mcp.passages.features import Columns, meaning_features
 from websearch_mcp.passages.index import Index, word_count
 from websearch_mcp.passages.question import Question
 from websearch_mcp.passages.weights import Features, Weights
@@ -55,9 +55,9 @@ def bound_agreements(index: Index, bound: Bound) -> list[int]:
 class Ranking:
     """The scores of all windows for one part. They are logarithms of odds."""
 
-    def __init__(self, index: Index, part: Question, layout: Columns, weights: Weights) -> None:
+    def __init__(self, index: Index, part: Question, features: Columns, weights: Weights) -> None:
         self.part = part
-        self._by_words = layout | word_features(index, part)
+        self._by_words = features
         self.agreements = bound_agreements(index, part.bound) if part.bound else [0] * len(index.windows)
         self._priors = [
             DOCUMENT_WEIGHT * math.log(page.document.weight) + MENU * is_menu + WITHIN_BOUND * agreement
