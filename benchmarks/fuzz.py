@@ -16,7 +16,7 @@ import atheris
 with atheris.instrument_imports(include=["websearch_mcp"]):
     from websearch_mcp.errors import BadArguments, RemoteError
     from websearch_mcp.passages import question
-    from websearch_mcp.passages.answer import best_passages
+    from websearch_mcp.passages.answer import Request, best_passages
     from websearch_mcp.protocol.dispatcher import Dispatcher
     from websearch_mcp.protocol.jsonrpc import INTERNAL_ERROR, RpcError, parse
     from websearch_mcp.protocol.revisions import read_incoming
@@ -76,9 +76,8 @@ def passages(data: bytes) -> None:
     """Passages fit their budget, and hold no image and no HTML."""
     query, _, text = data[1:].decode(errors="replace").partition("\n")
     budget = sum(data[:1]) * 4
-    found = best_passages(
-        [question.parse(query)], [document(part, overhead=20) for part in text.split("\f")], budget
-    ).excerpts.values()
+    documents = [document(part, overhead=20) for part in text.split("\f")]
+    found = best_passages(Request([question.parse(query)], documents, budget)).excerpts.values()
     assert sum(len(excerpt) + 20 for excerpt in found) <= budget
     assert not any(map(active_parts, found))
 

@@ -2,7 +2,7 @@
 
 from websearch_mcp.document.nesting import nest
 from websearch_mcp.document.tree import Section
-from websearch_mcp.passages.answer import best_passages
+from websearch_mcp.passages.answer import Request, best_passages
 from websearch_mcp.passages.index import Document
 from websearch_mcp.passages.question import parse
 from websearch_mcp.readers.markdown import read_markdown
@@ -13,7 +13,7 @@ def document(*blocks, role="main", **fields):
 
 
 def ask(query, documents, budget=1000, model=None):
-    return best_passages([parse(query)], documents, budget, lambda is_english: model)
+    return best_passages(Request([parse(query)], documents, budget), lambda is_english: model)
 
 
 def quoted(query, documents, budget=1000, model=None):

@@ -15,6 +15,20 @@ from websearch_mcp.passages.weights import Weights, load_weights, weights_name
 WINDOW, SHORTEST_WINDOW = 300, 20
 
 
+def says_nothing(verdict: Verdict) -> int:
+    return 0
+
+
+@dataclass(frozen=True)
+class Request:
+    """With their overheads, the excerpts fit the budget, less the characters that the reply spends on its verdict."""
+
+    questions: Sequence[Question]
+    documents: Sequence[Document]
+    budget: int
+    verdict_length: Callable[[Verdict], int] = says_nothing
+
+
 @dataclass(frozen=True)
 class Passages:
     excerpts: dict[int, str]  # The Markdown for each document that has any, by its position. The best comes first.
@@ -36,13 +50,9 @@ def rank_by_words(index: Index, questions: Sequence[Question], weights: Weights)
     ]
 
 
-def best_passages(
-    questions: Sequence[Question],
-    documents: Sequence[Document],
-    budget: int,
-    choose_model: Callable[[bool], Model | None] = lambda is_english: None,
-) -> Passages:
-    """With their overheads, the excerpts fit the budget. `choose_model` is told whether the call is in English."""
+def best_passages(request: Request, choose_model: Callable[[bool], Model | None] = lambda is_english: None) -> Passages:
+    """`choose_model` is told whether the call is in English."""
+    questions, documents, budget = request.questions, request.documents, request.budget
     room = budget - min((document.overhead for document in documents if document.weight), default=0)
     index = build_index(questions, documents, min(WINDOW, max(room // 4, SHORTEST_WINDOW)))
     if not index.windows:
@@ -56,4 +66,5 @@ def best_passages(
         else:
             model = None
     doubts = {ranking: doubt(index, ranking, model, weights) for ranking in rankings}
-    return Passages(select(index, doubts, weights, budget), judge(index, doubts, model, weights), len(rankings))
+    verdict = judge(index, doubts, model, weights)
+    return Passages(select(index, doubts, weights, budget - request.verdict_length(verdict)), verdict, len(rankings))

@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -11,9 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from websearch_mcp.document.blocks import Paragraph
 from websearch_mcp.document.tree import Section
 from websearch_mcp.errors import ToolError
-from websearch_mcp.passages.answer import Passages, best_passages
+from websearch_mcp.passages.answer import Passages, Request, best_passages
 from websearch_mcp.passages.index import Document
-from websearch_mcp.passages.question import Question, parse
+from websearch_mcp.passages.question import parse
 from websearch_mcp.passages.rerank.model import Model
 from websearch_mcp.runtime.deadline import Deadline
 from websearch_mcp.runtime.pool import Workers
@@ -44,9 +43,7 @@ class Job(NamedTuple):
     multilingual: Path | None  # None while that model is not ready.
     seconds: float
 
-    def run(
-        self, questions: Sequence[Question], documents: Sequence[Document], budget: int, deadline: Deadline
-    ) -> tuple[Passages, bool]:
+    def run(self, request: Request, deadline: Deadline) -> tuple[Passages, bool]:
         """Return the passages, and whether they were chosen by words for lack of a multilingual model."""
         lacks_model = False
 
@@ -57,7 +54,7 @@ class Job(NamedTuple):
             lacks_model = model is None
             return model
 
-        return best_passages(questions, documents, budget, choose_model), lacks_model
+        return best_passages(request, choose_model), lacks_model
 
     def _load(self, is_english: bool) -> "CrossEncoder | None":
         """An English model is never chosen for another language, which it ranks worse than words do."""
@@ -71,7 +68,8 @@ class Job(NamedTuple):
 
 def warm_up(folder: Path) -> None:
     """Load the model, and the libraries that the first call would wait for."""
-    best_passages([parse("ferry")], [Document([Section([Paragraph("Ferry")])])], 100, lambda _: load_model(folder))
+    request = Request([parse("ferry")], [Document([Section([Paragraph("Ferry")])])], 100)
+    best_passages(request, lambda _: load_model(folder))
 
 
 class Ranker:
@@ -107,9 +105,7 @@ class Ranker:
         if self._first.is_ready:
             self._process.warm()
 
-    async def passages(
-        self, questions: Sequence[Question], documents: Sequence[Document], budget: int, deadline: Deadline
-    ) -> Passages:
+    async def passages(self, request: Request, deadline: Deadline) -> Passages:
         """Return each document's excerpt. The model is waited for only while the deadline leaves time to do without."""
         if self._first.is_ready and self._calls < MAX_CALLS:
             for_words = WORDS_SECONDS if self._process.has_started else COLD_WORDS_SECONDS
@@ -117,7 +113,7 @@ class Ranker:
             self._calls += 1
             try:
                 async with patience.timeout():
-                    return await self._by_meaning(questions, documents, budget, patience)
+                    return await self._by_meaning(request, patience)
             except TimeoutError:
                 logger.debug("The model's process did not answer in time.")
             except ToolError:
@@ -126,13 +122,11 @@ class Ranker:
                     self._fetch(self._first)
             finally:
                 self._calls -= 1
-        return await self._workers.run_first(best_passages, questions, documents, budget)
+        return await self._workers.run_first(best_passages, request)
 
-    async def _by_meaning(
-        self, questions: Sequence[Question], documents: Sequence[Document], budget: int, deadline: Deadline
-    ) -> Passages:
+    async def _by_meaning(self, request: Request, deadline: Deadline) -> Passages:
         job = Job(self._first.folder, self._multilingual.folder if self._multilingual.is_ready else None, self._seconds)
-        passages, lacked_model = await self._process.run(job.run, questions, documents, budget, deadline)
+        passages, lacked_model = await self._process.run(job.run, request, deadline)
         if lacked_model:
             self._met_other_language = True
             if job.multilingual:

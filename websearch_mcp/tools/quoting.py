@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from datetime import date as Date
+from functools import partial
 
 from websearch_mcp.document.blocks import Paragraph
 from websearch_mcp.document.markdown import escape, link
@@ -13,7 +14,7 @@ from websearch_mcp.document.page import DateKind, Page
 from websearch_mcp.document.tree import Section
 from websearch_mcp.domains import without_tracking
 from websearch_mcp.errors import Busy, RemoteError
-from websearch_mcp.passages.answer import Passages
+from websearch_mcp.passages.answer import Passages, Request
 from websearch_mcp.passages.index import Document
 from websearch_mcp.passages.question import Question
 from websearch_mcp.passages.summary import summaries
@@ -96,12 +97,8 @@ async def rank(
     questions: Sequence[Question], documents: list[Document], budget: int, context: Context, filters: Sequence[str] = ()
 ) -> Passages:
     """Rank documents. The excerpts leave room for what a reply must add if the match is not good."""
-    found = await context.ranker.passages(questions, documents, budget, context.deadline)
-    room = budget - wording.added_length(found.verdict, filters)
-    if sum(documents[position].overhead + len(text) for position, text in found.excerpts.items()) <= max(room, 0):
-        return found
-    shorter = await context.ranker.passages(questions, documents, max(room, 0), context.deadline)
-    return replace(found, excerpts=shorter.excerpts)
+    request = Request(questions, documents, budget, partial(wording.added_length, filters=filters))
+    return await context.ranker.passages(request, context.deadline)
 
 
 @dataclass(frozen=True)
