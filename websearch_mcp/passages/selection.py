@@ -15,7 +15,7 @@ from websearch_mcp.passages.weights import Weights, probability, weighted_sum
 USUAL_BUDGET = 4000
 CANDIDATES, MOST_CANDIDATES = 30, 200
 USUAL_TERMS = 5
-NUMBERED = 1.5  # Added to the log-odds of a numbered outline. Too few labelled questions ask for one to teach that.
+NUMBERED_OUTLINE = 1.5  # Added to its log-odds. Too few labelled questions ask for one to teach that.
 RIVAL = 2.3  # A source also answers if its best window's score is within this of the best: a tenth of the odds.
 
 
@@ -35,9 +35,8 @@ def unit_candidates(index: Index, ranking: Ranking, weights: Weights, budget: in
     for unit in find_units(index, ranking, budget):
         if bound and {bound.agreement(unit.page.pieces[number].text) for number in unit.pieces} - {0} != {1}:
             continue
-        gain = weights.stop["unit"] * probability(
-            weighted_sum(weights.unit, unit.features) + NUMBERED * unit.is_numbered
-        )
+        log_odds = weighted_sum(weights.unit, unit.features) + NUMBERED_OUTLINE * unit.is_numbered
+        gain = weights.stop["unit"] * probability(log_odds)
         yield Candidate(unit.page, unit.pieces, dict.fromkeys(unit.windows, 1), gain)
 
 

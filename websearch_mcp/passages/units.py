@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import pairwise
@@ -13,14 +13,14 @@ from websearch_mcp.document.tree import Node, Section
 from websearch_mcp.passages.index import Index, IndexedPage
 from websearch_mcp.passages.question import Question
 from websearch_mcp.passages.ranking import Ranking, softmax
-from websearch_mcp.passages.terms import words
 from websearch_mcp.passages.weights import Features
+from websearch_mcp.passages.windows import Window
 
 LEADERS = 8
-USUAL_LENGTH = 1000
+AVERAGE_UNIT = 1000
 TEMPERATURE = 2  # The windows of a list share its probability, so the lesser ones must count too.
 FEWEST_ENTRIES, MOST_ENTRIES = 3, 40
-NUMBERED = re.compile(r"\W*(?:[^\W\d]+\.? )?#?\d{1,2}\b(?!\.\d)")
+NUMBER = re.compile(r"\W*(?:[^\W\d]+\.? )?#?\d{1,2}\b(?!\.\d)")
 
 
 @dataclass(eq=False)
@@ -38,14 +38,18 @@ def nodes_of(page: IndexedPage, position: int) -> tuple[Node, ...]:
     return (*window.path, window.first.block) if window.first.block else window.path
 
 
-def outline(page: IndexedPage, section: Section, pieces: Iterable[int]) -> dict[Section, int]:
-    """Find the first piece of each item or labelled child. If several are numbered, the others are no part of it."""
+def is_numbered(entry: Section) -> bool:
+    return bool(NUMBER.match(entry.marker or entry.label))
+
+
+def entries_of(page: IndexedPage, section: Section, windows: Sequence[Window]) -> dict[Section, int]:
+    """Find the first piece of each item or labelled child. If several are numbered, the others are left out."""
     entries: dict[Section, int] = {}
-    for number in pieces:
+    for number in range(max(windows[0].numbers[0] - 1, 0), max(windows[-1].numbers) + 1):
         for parent, child in pairwise(page.pieces[number].path):
             if parent is section and child.role == "main" and (child.marker or child.label) and child.kind != "lead":
                 entries.setdefault(child, number)
-    numbered = {child: number for child, number in entries.items() if NUMBERED.match(child.label)}
+    numbered = {child: number for child, number in entries.items() if is_numbered(child)}
     return numbered if len(numbered) >= FEWEST_ENTRIES else entries
 
 
@@ -53,9 +57,16 @@ def is_asked_for(entries: Collection[Section], matched: set[Section], part: Ques
     """Whether a question wants these entries. Headings without numbers are a list only if several of them match."""
     if not FEWEST_ENTRIES <= len(entries) <= MOST_ENTRIES:
         return False
-    if all(entry.marker or NUMBERED.match(entry.label) for entry in entries):
+    if all(entry.marker or is_numbered(entry) for entry in entries):
         return part.wants_list
     return part.wants_enumeration and len(matched.intersection(entries)) >= FEWEST_ENTRIES
+
+
+def outline(page: IndexedPage, entries: dict[Section, int], features: Features) -> Unit:
+    """Return the unit that has only the first line of each of a section's entries."""
+    length = sum(page.pieces[number].size for number in entries.values())
+    own = {"outline": True, "length": math.log(length / AVERAGE_UNIT)}
+    return Unit(page, list(entries.values()), [], {**features, **own}, all(map(is_numbered, entries)))
 
 
 def find_units(index: Index, ranking: Ranking, longest: int) -> Iterator[Unit]:
@@ -83,21 +94,15 @@ def find_units(index: Index, ranking: Ranking, longest: int) -> Iterator[Unit]:
             "bias": 1,
             "probability": math.log(sum(own) + 1e-3),
             "spread": math.log(sum(own[:-1]) + 1e-3),
-            "label_coverage": index.share(page.find(words(label)), part.words),
-            "length": math.log(length / USUAL_LENGTH),
+            "label_coverage": index.share(page.find(page.label_words.get(label, [])), part.words),
+            "length": math.log(length / AVERAGE_UNIT),
             "wants_list": part.wants_list,
             "series": is_series,
             "outline": False,
         }
-        span = range(max(windows[0].numbers[0] - 1, 0), max(windows[-1].numbers) + 1)
         is_wanted = is_series or (part.wants_list and own[-2] > 0)
         if is_wanted and length <= longest:
             pieces = [number for window in windows if window.first.role == "main" for number in window.numbers]
             yield Unit(page, pieces, inside[key], features)
-        if isinstance(node, Section) and is_asked_for(entries := outline(page, node, span), matched, part):
-            pieces = list(entries.values())
-            length = sum(page.pieces[number].size for number in pieces)
-            is_numbered = all(NUMBERED.match(entry.marker or entry.label) for entry in entries)
-            yield Unit(
-                page, pieces, [], features | {"outline": True, "length": math.log(length / USUAL_LENGTH)}, is_numbered
-            )
+        if isinstance(node, Section) and is_asked_for(entries := entries_of(page, node, windows), matched, part):
+            yield outline(page, entries, features)
