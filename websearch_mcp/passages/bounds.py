@@ -3,9 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from websearch_mcp.document.prices import CURRENCY_SIGNS
+
 QUANTITY = (
-    r"(?P<sign>[$€£¥₹])? ?(?<![\w.,])(?P<number>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{1,15}(?:\.\d+)?)"
-    r"(?:[ -]?(?P<unit>[$€£¥₹%]|[^\W\d_]+))?"
+    rf"(?P<sign>[{CURRENCY_SIGNS}])? ?(?<![\w.,])"
+    r"(?P<number>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{1,15}(?:\.\d+)?)"
+    rf"(?:[ -]?(?P<unit>[{CURRENCY_SIGNS}%]|[^\W\d_]+))?"
 )
 UPPER, LOWER = "under|below|within|up to|at most|(?:less|fewer|cheaper) than", "over|above|at least|more than"
 BOUND = re.compile(rf"\b(?:(?P<upper>{UPPER})|{LOWER}) {QUANTITY}", re.IGNORECASE)

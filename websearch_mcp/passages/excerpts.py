@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from websearch_mcp.document.blocks import Paragraph
+from websearch_mcp.document.prices import PRICE
 from websearch_mcp.document.pruning import Pruning
 from websearch_mcp.document.sentences import ENDS_SENTENCE, LEADS_ON
 from websearch_mcp.document.writer import RULE
-from websearch_mcp.passages.index import AMOUNT, Index, IndexedPage
+from websearch_mcp.passages.index import Index, IndexedPage
 from websearch_mcp.passages.terms import words
 
 FIXED_COST = 150  # Characters. Without it, a short line would win for being short.
@@ -34,7 +35,7 @@ def window_candidate(index: Index, number: int, breaks_bound: bool) -> Candidate
     if window.text.endswith(LEADS_ON) and position + 1 < len(page.windows):
         pieces += page.windows[position + 1].numbers
     if record := window.record:
-        prices = (n for n, piece in enumerate(page.pieces) if record in piece.path and AMOUNT.search(piece.text))
+        prices = (n for n, piece in enumerate(page.pieces) if record in piece.path and PRICE.search(piece.text))
         pieces += islice(prices, 1)
     # The same words are new under another label, or about another subject of the question.
     identity = " ".join(window.text.lower().split()), *page.labels[position][-1:], page.covered[position]

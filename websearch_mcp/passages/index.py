@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import chain
 from statistics import mode
 
+from websearch_mcp.document.prices import PRICE
 from websearch_mcp.document.tree import Section
 from websearch_mcp.passages.language import ENGLISH, Language, detect, is_stop_word, stemmer
 from websearch_mcp.passages.terms import is_unspaced, words
@@ -18,7 +19,6 @@ from websearch_mcp.passages.windows import Window, page_runs, split_windows
 STOP_WORD = 0.4  # What it counts for, beside another word that is as rare in the pages.
 PAIR = 0.4  # In a script with no spaces, one word makes several pairs of characters, so each counts for less.
 SHORTEST_ROOT = 5  # A stem of this length also matches the compounds that start with it.
-AMOUNT = re.compile(r"[$€£¥₹] ?\d|\d ?[€£]")  # A price is seldom called one.
 SAMPLES, SAMPLE_LENGTH = 8, 125
 
 Term = str  # A word of a question.
@@ -80,8 +80,8 @@ class IndexedPage:
         self.pieces, windows = split_windows(page_runs(document.sections, asked, size), size)
         self.language, self.windows = language_of(windows), windows if document.weight else []
         self.labels = [window.labels for window in self.windows]
-        self.words = [
-            words(window.text) + ["price", "cost"] * bool(AMOUNT.search(window.text)) for window in self.windows
+        self.words = [  # A price is seldom called one.
+            words(window.text) + ["price", "cost"] * bool(PRICE.search(window.text)) for window in self.windows
         ]
         self.label_words = {label: words(label) for label in {document.title, *chain.from_iterable(self.labels)}}
         self.vocabulary = set(chain(*self.words, *self.label_words.values()))

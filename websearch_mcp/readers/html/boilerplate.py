@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import compress
 
 from websearch_mcp.document.blocks import Paragraph
+from websearch_mcp.document.prices import PRICE
 from websearch_mcp.readers.html.layout import Box, Layout, PageType, TextBlock, clickable, prose
 
 TAGS = {"nav", "footer", "aside", "dialog", "search"}
@@ -47,7 +48,6 @@ SHOP_HEADING = re.compile(
     r"(policy|info\w*)?|size (guide|chart)|notify me.*)",
     re.IGNORECASE,
 )
-PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?([$€£¥₹]|kr|zł|USD|EUR|GBP|CHF)")
 STOCK = re.compile(
     r"\W*(sold out|(currently )?unavailable|discontinued|(only )?(\d+ )?(left )?(out of|in|low) stock)\W*",
     re.IGNORECASE,

@@ -3,8 +3,9 @@
 import re
 from itertools import compress
 
+from websearch_mcp.document.prices import PRICE
 from websearch_mcp.readers.html import boilerplate
-from websearch_mcp.readers.html.boilerplate import PRICE, names
+from websearch_mcp.readers.html.boilerplate import names
 from websearch_mcp.readers.html.layout import (
     POST_TAGS,
     Box,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from websearch_mcp.document.blocks import Item
 from websearch_mcp.document.nesting import is_name
+from websearch_mcp.document.prices import PRICE
 from websearch_mcp.document.tree import Kind, Role
 from websearch_mcp.readers.html import boilerplate
 from websearch_mcp.readers.html.layout import Box, Layout, PrefixSums
@@ -71,7 +72,7 @@ def as_record(page: Layout, box: Box, scopes: dict[int, Box]) -> Span | None:
 
     if headings:
         [name] = headings
-        has_price = any(boilerplate.PRICE.search(block.text) for block in page.blocks[box.start : name])
+        has_price = any(PRICE.search(block.text) for block in page.blocks[box.start : name])
         is_own = scopes[name].end <= box.end or has_price
         if not (is_own and may_be_label(name) and (is_small or is_card)) or name == page.title:
             return None
@@ -85,7 +86,7 @@ def as_record(page: Layout, box: Box, scopes: dict[int, Box]) -> Span | None:
     names = [n for n in shown if may_be_label(n) and not page.blocks[n].is_data and is_name(page.blocks[n].text)]
     linked = [n for n in names if page.blocks[n].linked > len(page.blocks[n].text) * 0.8]
     first = page.blocks[shown[0]].text
-    if linked and (linked[0] == shown[0] or boilerplate.PRICE.search(first)):
+    if linked and (linked[0] == shown[0] or PRICE.search(first)):
         return Span(box.start, box.end, "record", range(linked[0], linked[0] + 1), is_small)
     is_named = names[:1] == shown[:1] and len(first) <= LONGEST_NAME
     return Span(box.start, box.end, "record", range(shown[0], shown[0] + is_named), True) if is_small else None
