@@ -20,6 +20,8 @@ GERMAN = "Die Fähre legt um neun Uhr ab, und die Fahrt kostet vier Euro."
         ("apples oranges bananas pears mango kiwi papaya tomato pasta risotto salsa de luxe", "English"),
         ("RTX 4090 TDP", "English"),
         ("", "English"),
+        ("2019 4.5 2020 4.7 2021 5.1", "English"),
+        (f"{' '.join(map(str, range(1990, 2030)))} {GERMAN}", "German"),
         ("𠀀𠀁 𰀀", "another language"),
     ],
 )

@@ -49,10 +49,8 @@ def stop_words(language: Language) -> frozenset[str]:
 
 
 def is_stop_word(word: str, language: Language) -> bool:
-    """In Chinese and Japanese, whose characters are words, a pair of them is also one if either is."""
-    return not stop_words(language).isdisjoint(
-        [word, *word] if language.code in ("zh", "ja") and is_unspaced(word) else [word]
-    )
+    """In a script with no spaces, a pair of characters is also one if either character is."""
+    return not stop_words(language).isdisjoint([word, *word] if is_unspaced(word) else [word])
 
 
 def likeliest(text: str) -> list[Language]:
@@ -65,14 +63,12 @@ def likeliest(text: str) -> list[Language]:
 def detect(text: str, english_words: frozenset[str] = frozenset()) -> Language:
     """Return a text's language. One in Latin letters is English unless it has more stop words of another.
 
-    The words that are known to be in English text, such as those of "las vegas", do not count.
+    Numbers do not count, nor do the words that are known to be in English text, such as those of "las vegas".
     """
-    found = words(text[:SAMPLE])
+    found = [word for word in words(text[:SAMPLE]) if not word[0].isdigit()]
     if sum(not word.isascii() for word in found) * 3 > len(found):
         # Commands and names in Latin letters would outnumber the characters of Japanese.
         return likeliest(" ".join(word for word in found if not word.isascii()))[0]
-    if not any(map(str.isalpha, found)):  # A table of numbers is not worth loading the detector for.
-        return ENGLISH
 
     def evidence(language: Language) -> float:
         if language == ENGLISH:
