@@ -39,6 +39,7 @@ def test_one_thing_is_not_split(text):
 
 
 def test_a_word_is_not_taken_for_more_than_it_is():
+    assert (parse("which class is it").wants_list, parse("which classes are there").wants_list) == (False, True)
     assert not parse("alternating current frequency").wants_news
     assert parse("how much does a blue whale weigh").words == ["much", "blue", "whale", "weigh"]
     assert parse("C++ or C# in python3.11").words == ["c++", "c#", "python", "3.11"]

@@ -28,8 +28,8 @@ ENUMERATION = any_of(
     r"|types|kinds|ways|tips|levels|options|methods|reasons|benefits|\w*(一覧|哪些)\w*"
 )
 SERIES = any_of(
-    r"each|examples?|all the|steps?|commands|features|fix|how (to|do|can|should)|what (are|were|comes?)|which \w+s"
-    r"|ingredients|requirements|specs|instructions|guide|tutorial|checklist|recipe|install|set ?up"
+    r"each|examples?|all the|steps?|commands|features|fix|how (to|do|can|should)|what (are|were|comes?)"
+    r"|which \w+[^\Ws]s|ingredients|requirements|specs|instructions|guide|tutorial|checklist|recipe|install|set ?up"
     r"|schritte|étapes|pasos|шагам|\w*(手順|步骤)\w*"
 )
 # Words that ask for a page as a whole.
