@@ -154,7 +154,7 @@ def test_a_part_with_no_answer_is_named_before_the_sources_and_stays_text():
 def test_with_no_answer_research_gives_only_the_lines_of_three_sources(server, web):
     offer(web, *(article(seed=seed) for seed in range(5)), snippet="word " * 100)
     text = server.text("research", query="zebra gestation")
-    assert (text.count("\n## "), "word" in text) == (3, False)
+    assert (text.count("\n## "), "word" in text, len(text) < 1100) == (3, False, True)
 
 
 @pytest.mark.parametrize("tool", ["web_search", "research"])
