@@ -307,20 +307,18 @@ def test_a_list_under_one_heading_is_not_answered_with_all_the_page_s_headings()
     assert text == "### Hosting options\nShared or managed hosting."
 
 
-def test_unnumbered_headings_are_a_list_only_when_it_is_asked_for_and_several_of_its_parts_match():
+def test_plain_headings_are_a_list_only_when_one_is_asked_for_and_they_are_about_it():
     names = ["Tarn", "Fell", "Crag", "Moor"]
 
-    def headings(query, matching):
-        texts = (
-            f"{text} {'It is a hiking tent.' * (name in matching)}"
-            for name, text in zip(names, paragraphs(4), strict=True)
-        )
-        [text] = quoted(query, [document(*map("## {}\n\n{}".format, names, texts))])
-        return re.findall(r"### (\w+)", text)
+    def headings(query, title="", above="Our choice"):
+        texts = (f"{text} {'It is a hiking tent.' * (n > 0)}" for n, text in enumerate(paragraphs(4)))
+        page = document(f"## {above}", *map("### {}\n\n{}".format, names, texts), title=title)
+        return re.findall("|".join(names), quoted(query, [page])[0])
 
-    assert headings("best hiking tent", names[1:]) == names
-    assert headings("best hiking tent", names[2:]) == names[2:]
-    assert headings("hiking tent", names[1:]) == names[1:]
+    assert headings("best hiking tent", title="Hiking tents") == names
+    assert headings("best hiking tent", above="Hiking tents") == names
+    assert headings("best hiking tent", title="Aldby Outdoor") == names[1:]
+    assert headings("hiking tent", title="Hiking tents") == names[1:]
 
 
 def test_a_headline_keeps_its_link_and_running_text_does_not():

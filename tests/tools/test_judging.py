@@ -84,6 +84,14 @@ def test_a_list_that_is_made_of_headings_comes_whole(server, web):
     assert re.findall(r"### (\w+)", server.text("research", query="the ten longest ferries")) == names
 
 
+def test_the_terms_of_a_list_of_definitions_come_whole(server, web):
+    names = "Tarn Fell Crag Moor Beck Dale Gill Holm".split()
+    texts = [" ".join(paragraphs(3, n)) + " It is a ferry ticket." * (n < 2) for n in range(len(names))]
+    terms = "".join(f"<dt>{name}</dt><dd>{text}</dd>" for name, text in zip(names, texts, strict=True))
+    offer(web, page(f"<h2>Prices</h2><dl>{terms}</dl>"))
+    assert re.findall("|".join(names), server.text("research", query="kinds of ferry ticket")) == names
+
+
 def test_a_product_s_name_in_a_box_of_its_own_still_heads_the_sections_after_it(server, web):
     def review(name, hours):
         header = f"<div><h2>{name}</h2><div>Rated good</div></div>"

@@ -20,6 +20,7 @@ LEADERS = 8
 AVERAGE_UNIT = 1000
 TEMPERATURE = 2  # The windows of a list share its probability, so the lesser ones must count too.
 FEWEST_ENTRIES, MOST_ENTRIES = 3, 40
+LEAST_SUBJECT = 0.5
 NUMBER = re.compile(r"\W*(?:[^\W\d]+\.? )?#?\d{1,2}\b(?!\.\d)")
 
 
@@ -53,13 +54,14 @@ def entries_of(page: IndexedPage, section: Section, windows: Sequence[Window]) -
     return numbered if len(numbered) >= FEWEST_ENTRIES else entries
 
 
-def is_asked_for(entries: Collection[Section], matched: set[Section], part: Question) -> bool:
-    """Whether a question wants these entries. Headings without numbers are a list only if several of them match."""
+def is_asked_for(entries: Collection[Section], part: Question, subject_share: float) -> bool:
+    """Whether a question wants these entries. Headings are a list only if their subject is the question's."""
     if not FEWEST_ENTRIES <= len(entries) <= MOST_ENTRIES:
         return False
     if all(entry.marker or is_numbered(entry) for entry in entries):
         return part.wants_list
-    return part.wants_enumeration and len(matched.intersection(entries)) >= FEWEST_ENTRIES
+    are_definitions = sum(entry.kind == "term" for entry in entries) >= FEWEST_ENTRIES
+    return part.wants_enumeration and (are_definitions or subject_share >= LEAST_SUBJECT)
 
 
 def outline(page: IndexedPage, entries: dict[Section, int], features: Features) -> Unit:
@@ -77,12 +79,11 @@ def find_units(index: Index, ranking: Ranking, longest: int) -> Iterator[Unit]:
     probabilities = dict(zip(matching, softmax([ranking.scores[n] for n in matching], TEMPERATURE), strict=True))
     leaders = [index.places[number] for number in nlargest(LEADERS, matching, key=probabilities.__getitem__)]
     nodes = {id(node): (page, node) for page, position in leaders for node in nodes_of(page, position)}
+    asked = index.held.intersection(part.words)
     inside = defaultdict(list)  # The windows of each node, by its id.
-    matched: set[Section] = set()  # The sections with a word of the question in their own text.
     for number, (page, position) in enumerate(index.places):
         for node in nodes_of(page, position):
             inside[id(node)].append(number)
-        matched.update(page.windows[position].path if page.terms[position] else ())
     for key, (page, node) in nodes.items():
         windows = [index.windows[number] for number in inside[key]]
         if len(windows) < 2:
@@ -90,11 +91,12 @@ def find_units(index: Index, ranking: Ranking, longest: int) -> Iterator[Unit]:
         own = sorted(probabilities.get(number, 0) for number in inside[key])
         is_series = node.kind == "list" if isinstance(node, Section) else not isinstance(node, Paragraph)
         label, length = node.label if isinstance(node, Section) else "", sum(len(window.text) for window in windows)
+        in_label = page.find(page.label_words.get(label, []))
         features = {
             "bias": 1,
             "probability": math.log(sum(own) + 1e-3),
             "spread": math.log(sum(own[:-1]) + 1e-3),
-            "label_coverage": index.share(page.find(page.label_words.get(label, [])), part.words),
+            "label_coverage": index.share(in_label, part.words),
             "length": math.log(length / AVERAGE_UNIT),
             "wants_list": part.wants_list,
             "series": is_series,
@@ -104,5 +106,8 @@ def find_units(index: Index, ranking: Ranking, longest: int) -> Iterator[Unit]:
         if is_wanted and length <= longest:
             pieces = [number for window in windows if window.first.role == "main" for number in window.numbers]
             yield Unit(page, pieces, inside[key], features)
-        if isinstance(node, Section) and is_asked_for(entries := entries_of(page, node, windows), matched, part):
+        entries = entries_of(page, node, windows) if isinstance(node, Section) else {}
+        # The title also says what a section is about, if that is most of the page.
+        subject = page.in_title.union(in_label) if len(windows) * 2 > len(page.windows) else in_label
+        if is_asked_for(entries, part, index.share(subject, asked)):
             yield outline(page, entries, features)
