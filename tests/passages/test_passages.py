@@ -405,6 +405,17 @@ def test_a_passage_that_answers_far_better_without_a_word_that_it_lacks_is_a_nea
     assert (is_weak(-1), is_weak(9)) == (False, True)
 
 
+def test_the_model_reads_a_page_s_title_once():
+    shown = []
+    model = fake_model(lambda _, text: shown.append(text) or 5)
+    ask(
+        "toll",
+        [document("# Aldby bridge", "## Cars", "The toll is 4 euros.", title="Aldby bridge | Roads")],
+        model=model,
+    )
+    assert shown == ["Aldby bridge | Roads\nCars\nThe toll is 4 euros."]
+
+
 def test_words_that_pages_in_another_language_lack_raise_no_doubt():
     text = "Die Maut für die Brücke ist nicht hoch, und sie wird von der Stadt mit einem Automaten erhoben."
     model = fake_model(lambda *_: 0)

@@ -15,7 +15,7 @@ from websearch_mcp.passages.weights import Features, Weights
 
 FIRST_BATCH, BATCH = 24, 16
 ACROSS_LANGUAGES = 3  # So many times more windows are read when words cannot tell which are likely.
-LONGEST_LABEL = 100
+LONGEST_TITLE, LONGEST_LABEL, MOST_LABELS = 70, 100, 2
 LEAST_BM25 = 0.1  # A window with less, and no better neighbour, only shares a common word.
 LEAST_TERMS = 0.45  # A page is off the topic if no window has this share of the most terms that any window has.
 # A window whose logit is this far below the best is padding: if it shares words with the question, and if it does not.
@@ -102,9 +102,12 @@ class Ranking:
 
 
 def as_passage(index: Index, number: int) -> str:
+    """Write a window for the model, below its page's title and those of its nearest labels that repeat neither."""
     page, position = index.places[number]
-    labels = dict.fromkeys([page.document.title, *page.labels[position][-3:]])
-    return "\n".join([*(label[:LONGEST_LABEL] for label in labels if label), page.windows[position].text])
+    title, text = page.document.title, page.windows[position].text
+    labels = [label for label in dict.fromkeys(page.labels[position]) if not (label in title or text.startswith(label))]
+    lines = [title[:LONGEST_TITLE], *(label[:LONGEST_LABEL] for label in labels[-MOST_LABELS:]), text]
+    return "\n".join(filter(None, lines))
 
 
 def read_likeliest(index: Index, rankings: list[Ranking], model: Model, stop: Features) -> None:
