@@ -260,7 +260,7 @@ def test_a_list_that_answers_comes_whole_or_as_its_items_names():
         f"## {n}. {name}\n\n{text}" for n, (name, text) in enumerate(zip(names, texts, strict=True), 1)
     )
     for listing in (short, long, headed, headed.replace("## ", "")):
-        assert re.findall(r"Firm\d", excerpt("top 8 insurers", "# Top firms", listing, "# B", budget=1800)) == names
+        assert re.findall(r"Firm\d", excerpt("top 8 insurers", "# A", listing, "# B", budget=1800)) == names
     assert len(re.findall(r"Firm\d", excerpt("insurer", "# A", headed, "# B", budget=1800))) == 3
 
 

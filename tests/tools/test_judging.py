@@ -56,6 +56,19 @@ def test_a_plain_question_gets_its_answer_with_no_doubt(server, web, query, answ
     assert (data["match"], data["unanswered"], answer in data["results"][0]["content"]) == ("good", [], True)
 
 
+@pytest.mark.parametrize(
+    ("query", "missing"),
+    [
+        ("quinoa yield of 3 cups", ["quinoa", "yield", "cups"]),
+        ("how tall is quinoa", ["quinoa"]),
+        ("top 5 types of quinoa", ["quinoa"]),
+    ],
+)
+def test_a_warning_names_no_bare_count_and_no_word_for_the_answer_s_form(server, web, query, missing):
+    offer(web, article("<p>Rice needs water.</p>"))
+    assert server.data("research", query=query)["missing"] == missing
+
+
 def test_the_newest_of_the_sources_that_answer_is_quoted_first(server, web):
     managers = [("Ada Fell", 2600), ("Bo Crag", 1500), ("Cy Tarn", 20)]
     offer(web, *(dated(f"{name} manages Aldby Town.", date.today() - timedelta(days)) for name, days in managers))

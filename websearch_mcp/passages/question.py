@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 
@@ -19,14 +19,15 @@ NEWS = any_of(
     r"|headlines|aktuell\w*|neueste\w*|heute|nachrichten|\w*最新\w*"
 )
 PAST = any_of(r"was|were|did|when|(19|20)\d\d")
-NUMBER = any_of(
-    r"how (?!to|do|can|is|are|should)\w+|(when|year|date|price|cost|rate|percent\w*|number|max\w*|size|weight)s?"
-)
+HOW_MUCH = r"how (?!to|do|can|is|are|should)\w+"
+NUMBER = any_of(rf"{HOW_MUCH}|(when|year|date|price|cost|rate|percent\w*|number|max\w*|size|weight)s?")
 NAME = any_of("who|whom|which|where|name|best")
+SEVERAL = r"top(?= \w)|list|liste|types|kinds|ways|tips|levels|options|methods|reasons|benefits"
 ENUMERATION = any_of(
-    r"top \w+|best|(\d+|three|four|five|six|seven|eight|nine|ten) (most|\w+est)|largest|biggest|list|liste"
-    r"|types|kinds|ways|tips|levels|options|methods|reasons|benefits|\w*(一覧|哪些)\w*"
+    rf"{SEVERAL}|best|(\d+|three|four|five|six|seven|eight|nine|ten) (most|\w+est)|largest|biggest|\w*(一覧|哪些)\w*"
 )
+LIST_LENGTH = any_of(r"(?<=\btop )\d\d?")  # As a word to look for, it would find the last entry.
+FORM = any_of(f"{HOW_MUCH}|{SEVERAL}")
 SERIES = any_of(
     r"each|examples?|all the|steps?|commands|features|fix|how (to|do|can|should)|what (are|were|comes?)"
     r"|which \w+[^\Ws]s|ingredients|requirements|specs|instructions|guide|tutorial|checklist|recipe|install|set ?up"
@@ -74,7 +75,8 @@ HasPhrase = Callable[[list[str]], bool]
 @dataclass(frozen=True)
 class Question:
     text: str
-    words: list[str]  # Those that a page should have: folded, without function words or a bound's limit.
+    words: list[str]  # Those that a page should have: folded, without function words, a bound or a list's length.
+    form_words: list[str]  # Those that only say what form the answer has, as "top" and "how big" do.
     stale_year: str  # A year that the model took for the present one. It is no longer in the text.
     bound: Bound | None
     wants_news: bool
@@ -84,6 +86,7 @@ class Question:
     wants_number: bool
     wants_name: bool
     is_about_present: bool
+    is_part: bool = False  # Of a longer question, without which it may say little.
 
     def parts(self, has_phrase: HasPhrase) -> list["Question"]:
         """Return a question for each subject that this one compares, or for each thing that it asks."""
@@ -94,7 +97,7 @@ class Question:
             texts = split_at(NEXT_THING, self.text)
             joints = ([*words(first)[-1:], "and", *words(second)[:1]] for first, second in pairwise(texts))
             texts = [] if any(map(has_phrase, joints)) else texts  # As in "point and shoot cameras".
-        return list(map(parse, texts)) if 1 < len(texts) <= MOST_PARTS else [self]
+        return [replace(parse(text), is_part=True) for text in texts] if 1 < len(texts) <= MOST_PARTS else [self]
 
 
 def take_stale_year(text: str) -> tuple[str, str]:
@@ -111,7 +114,8 @@ def parse(text: str) -> Question:
     bound, unbounded = take_bound(text)
     return Question(
         text,
-        telling_words(unbounded),
+        telling_words(LIST_LENGTH.sub("", unbounded)),
+        words(" ".join(FORM.findall(text))),
         year,
         bound,
         wants_news=bool(NEWS.search(text)),

@@ -79,6 +79,7 @@ def find_units(index: Index, ranking: Ranking, longest: int) -> Iterator[Unit]:
     probabilities = dict(zip(matching, softmax([ranking.scores[n] for n in matching], TEMPERATURE), strict=True))
     leaders = [index.places[number] for number in nlargest(LEADERS, matching, key=probabilities.__getitem__)]
     nodes = {id(node): (page, node) for page, position in leaders for node in nodes_of(page, position)}
+    certainty = max(softmax(ranking.scores))  # That one window answers.
     asked = index.held.intersection(part.words)
     inside = defaultdict(list)  # The windows of each node, by its id.
     for number, (page, position) in enumerate(index.places):
@@ -100,6 +101,7 @@ def find_units(index: Index, ranking: Ranking, longest: int) -> Iterator[Unit]:
             "length": math.log(length / AVERAGE_UNIT),
             "wants_list": part.wants_list,
             "series": is_series,
+            "certainty": certainty,
             "outline": False,
         }
         is_wanted = is_series or (part.wants_list and own[-2] > 0)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from heapq import nlargest
 
-from websearch_mcp.passages.index import Index, is_version_of
+from websearch_mcp.passages.index import Index, Term, is_version_of
 from websearch_mcp.passages.question import Question
 from websearch_mcp.passages.ranking import Model, Ranking, as_passage
 from websearch_mcp.passages.terms import UNSPACED, is_unspaced, words
@@ -59,6 +59,17 @@ def other_variants(index: Index, part: Question) -> Iterator[str]:
             yield f"{before} {token}"
 
 
+def expected_words(index: Index, part: Question, model: Model | None) -> set[Term]:
+    """Return the words that a page with the answer would have. One in another language has only numbers and codes."""
+    is_translated = model and index.is_across_languages
+    comparable = {term for term in part.words if not (is_translated and term.isalpha())}
+    return comparable.difference(part.form_words, index.spelt_apart)
+
+
+def without_words(text: str, dropped: set[Term]) -> str:
+    return " ".join(TOKEN.sub(lambda token: token[0] * dropped.isdisjoint(words(token[0])), text).split())
+
+
 def near_miss(index: Index, ranking: Ranking, model: Model) -> float:
     """Return how much better the model's best window answers the question without the words that it lacks.
 
@@ -66,21 +77,20 @@ def near_miss(index: Index, ranking: Ranking, model: Model) -> float:
     """
     best = max(ranking.logits, key=ranking.logits.__getitem__)
     page, position = index.places[best]
-    lacked = set(ranking.part.words) - page.covered[position] - index.stop_words
-    rest = " ".join(token for token in ranking.part.text.split() if lacked.isdisjoint(words(token)))
-    logits = model.logits([(rest, as_passage(index, best))] if lacked and rest else [])
+    lacked = expected_words(index, ranking.part, model) - page.covered[position] - index.stop_words
+    rest = without_words(ranking.part.text, lacked)
+    logits = model.logits([(rest, as_passage(index, best))] if rest not in ("", ranking.part.text) else [])
     return max([0, *(logit - ranking.logits[best] for logit in logits)])
 
 
 def doubt_features(index: Index, ranking: Ranking, model: Model | None) -> Features:
     """Return the signals that tell a part with no answer from one that has one. A bare count says little."""
-    asked = {term for term in ranking.part.words if not COUNT.fullmatch(term)} - index.spelt_apart
-    if model and index.is_across_languages:  # The pages lack these words whether they answer or not.
-        asked = {term for term in asked if not term.isalpha()}
+    asked = {term for term in expected_words(index, ranking.part, model) if not COUNT.fullmatch(term)}
     covered = [page.covered[position] for page, position in map(index.places.__getitem__, ranking.best(LEADERS))]
     missing, lacked = asked & index.missing, asked.difference(*covered) - index.stop_words
     features = {
         "bias": 1,
+        "part": ranking.part.is_part,
         "missing": index.share(missing, asked),
         "lacked_identifier": any(not term.isalpha() and not is_unspaced(term) for term in lacked),
     }
@@ -111,8 +121,9 @@ def doubt(index: Index, ranking: Ranking, model: Model | None, weights: Weights)
 def missing_words(index: Index, parts: list[Question], model: Model | None) -> list[str]:
     """List the telling words that no page has, as the question has them. A common one is mostly other wording."""
     variants = [variant for part in parts for variant in other_variants(index, part)]
-    rare = {term for term in index.missing if not (model and term.isalpha()) or model.rarity(term) > RARE}
-    lacking = rare.difference(*map(words, variants))
+    missing = {term for part in parts for term in expected_words(index, part, model) & index.missing}
+    rare = {term for term in missing if not (model and term.isalpha()) or model.rarity(term) > RARE}
+    lacking = {term for term in rare.difference(*map(words, variants)) if not COUNT.fullmatch(term)}
     tokens = [token for part in parts for token in tokens_of(part) if lacking.intersection(words(token))]
     return list(dict.fromkeys(variants + tokens))[:MOST_MISSING]
 
