@@ -201,3 +201,9 @@ def test_the_closing_line_names_the_hit_that_answers_best_unless_the_question_ha
     assert "End of web text. Result 2 matches best." in server.text("web_search", query="bridge toll")
     assert "matches best" not in server.text("web_search", query="bridge toll and ferry fare")
     assert "matches best" not in server.text("web_search", query="bridge toll for zebra gestation quillon")
+
+
+def test_the_closing_line_names_no_hit_if_the_match_is_only_just_good(server, web):
+    offer(web, ANSWER)
+    data = server.data("web_search", query="bridge toll euros lorry")
+    assert (data["match"], data["best"]) == ("good", None)

@@ -33,7 +33,6 @@ class Request:
 class Passages:
     excerpts: dict[int, str]  # The Markdown for each document that has any, by its position. The best comes first.
     verdict: Verdict
-    parts: int = 1  # Of the question.
 
 
 def build_index(questions: Sequence[Question], documents: Sequence[Document], size: int = WINDOW) -> Index:
@@ -67,4 +66,4 @@ def best_passages(request: Request, choose_model: Callable[[bool], Model | None]
             model = None
     doubts = {ranking: doubt(index, ranking, model, weights) for ranking in rankings}
     verdict = judge(index, doubts, model, weights)
-    return Passages(select(index, doubts, weights, budget - request.verdict_length(verdict)), verdict, len(rankings))
+    return Passages(select(index, doubts, weights, budget - request.verdict_length(verdict)), verdict)

@@ -25,6 +25,8 @@ class Verdict:
     missing: list[str] = field(default_factory=list)  # For a weak match: words of the query, as it has them.
     language: str = ""  # That of the pages, if the ranker cannot match it with the query's.
     unanswered: list[str] = field(default_factory=list)  # The parts that have no answer, while another has.
+    is_sure: bool = False  # Whether a good match is good by a wide margin.
+    has_parts: bool = False
 
 
 def is_name(index: Index, word: str) -> bool:
@@ -131,8 +133,9 @@ def missing_words(index: Index, parts: list[Question], model: Model | None) -> l
 def judge(index: Index, doubts: dict[Ranking, float], model: Model | None, weights: Weights) -> Verdict:
     if min(doubts.values()) <= 0:
         # A part is judged without the rest of its question, and may be split off wrongly, so it takes more doubt.
-        least = weights.stop["part_doubt"]
-        return Verdict(False, unanswered=[ranking.part.text for ranking, value in doubts.items() if value > least])
+        unanswered = [ranking.part.text for ranking, value in doubts.items() if value > weights.stop["part_doubt"]]
+        is_sure = max(doubts.values()) <= weights.stop["sure"]
+        return Verdict(False, unanswered=unanswered, is_sure=is_sure, has_parts=len(doubts) > 1)
     if index.is_across_languages:  # Then most words are missing, and none is worth naming.
         return Verdict(True, language="" if model and model.is_multilingual else index.language.name)
     return Verdict(True, missing_words(index, [ranking.part for ranking in doubts], model))

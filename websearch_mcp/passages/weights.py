@@ -24,6 +24,7 @@ class Weights(NamedTuple):
     #   least_gain: what 1,000 more characters must gain
     #   unit, sentence: what a unit's probability is multiplied by, and a sentence's share of its window's gain
     #   question_length, doubt: how gains grow with a question's length, and shrink with doubt
+    #   sure: with no more doubt than this, a reply may name the hit that answers best
     #   part_doubt, no_answer: above these, a part is named as not found, and gets no passage
     #   weak_budget: the most characters after a warning
     stop: Features

@@ -65,12 +65,11 @@ class Citation:
 class Quotes:
     citations: dict[Hit, Citation]  # For each hit that has passages. The best comes first.
     verdict: Verdict
-    parts: int = 1  # Of the question.
 
     @property
     def best(self) -> Hit | None:
-        """The hit that answers best. A question of several parts has no one such hit."""
-        return next(iter(self.citations), None) if self.parts == 1 and not self.verdict.is_weak else None
+        """The hit that surely answers best. A question of several parts has no one such hit."""
+        return next(iter(self.citations), None) if self.verdict.is_sure and not self.verdict.has_parts else None
 
 
 def cite(hit: Hit, outcome: Outcome) -> Citation:
@@ -117,7 +116,7 @@ class Quoting:
         background = [Document(snippet_of(hit), weight=0) for hit in earlier]
         async with self._documents(outcomes) as (cited, documents):
             found = await rank(questions, documents + background, budget, self.context, self.filters)
-        return Quotes(with_content(cited, found.excerpts), found.verdict, found.parts)
+        return Quotes(with_content(cited, found.excerpts), found.verdict)
 
     async def summaries(self, outcomes: Mapping[Hit, Outcome], budget: int) -> list[Citation]:
         async with self._documents(outcomes) as (cited, documents):
