@@ -61,6 +61,7 @@ def test_a_plain_question_gets_its_answer_with_no_doubt(server, web, query, answ
     [
         ("quinoa yield of 3 cups", ["quinoa", "yield", "cups"]),
         ("how tall is quinoa", ["quinoa"]),
+        ("how quinoa grows", ["quinoa", "grows"]),
         ("top 5 types of quinoa", ["quinoa"]),
     ],
 )

@@ -19,14 +19,16 @@ NEWS = any_of(
     r"|headlines|aktuell\w*|neueste\w*|heute|nachrichten|\w*最新\w*"
 )
 PAST = any_of(r"was|were|did|when|(19|20)\d\d")
-HOW_MUCH = r"how (?!to|do|can|is|are|should)\w+"
-NUMBER = any_of(rf"{HOW_MUCH}|(when|year|date|price|cost|rate|percent\w*|number|max\w*|size|weight)s?")
+NUMBER = any_of(
+    r"how (?!to|do|can|is|are|should)\w+|(when|year|date|price|cost|rate|percent\w*|number|max\w*|size|weight)s?"
+)
 NAME = any_of("who|whom|which|where|name|best")
 SEVERAL = r"top(?= \w)|list|liste|types|kinds|ways|tips|levels|options|methods|reasons|benefits"
 ENUMERATION = any_of(
     rf"{SEVERAL}|best|(\d+|three|four|five|six|seven|eight|nine|ten) (most|\w+est)|largest|biggest|\w*(一覧|哪些)\w*"
 )
 LIST_LENGTH = any_of(r"(?<=\btop )\d\d?")  # As a word to look for, it would find the last entry.
+HOW_MUCH = r"how (?:much|many|long|old|big|large|small|tall|high|deep|wide|heavy|far|fast|often|soon|late|hot|cold)"
 FORM = any_of(f"{HOW_MUCH}|{SEVERAL}")
 SERIES = any_of(
     r"each|examples?|all the|steps?|commands|features|fix|how (to|do|can|should)|what (are|were|comes?)"
