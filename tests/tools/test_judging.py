@@ -80,7 +80,7 @@ def test_the_records_within_a_bound_come_first_with_their_own_price_and_link(ser
     prices = {"Tarn": "1,299", "Fell": "2,450", "Crag": "999", "Moor": "649", "Beck": "1,850", "Dale": "780"}
     cards = "".join(
         f'<div class="card"><h3><a href="/{name}">{name} mirrorless camera</a></h3><p>{paragraphs(1, n)[0][:120]}</p>'
-        f"<p>${price}</p></div>"
+        f"<p>${price} or $84 a month</p></div>"
         for n, (name, price) in enumerate(prices.items())
     )
     offer(web, page(f"<main><h1>Cameras</h1><div>{cards}</div></main>"))

@@ -7,6 +7,7 @@ from heapq import nlargest
 from itertools import islice, zip_longest
 from typing import Protocol
 
+from websearch_mcp.document.tree import Section
 from websearch_mcp.passages.bounds import Bound
 from websearch_mcp.passages.features import Columns, meaning_features
 from websearch_mcp.passages.index import Index, word_count
@@ -48,7 +49,7 @@ def bound_agreements(index: Index, bound: Bound) -> list[int]:
     texts = defaultdict(list)
     for window in index.windows:
         texts[window.record or window].append(window.text)
-    agreements = {whole: bound.agreement("\n".join(own)) for whole, own in texts.items()}
+    agreements = {whole: bound.agreement("\n".join(own), isinstance(whole, Section)) for whole, own in texts.items()}
     return [agreements[window.record or window] for window in index.windows]
 
 
