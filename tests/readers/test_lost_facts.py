@@ -42,6 +42,7 @@ def count_notices(html):
     above_the_title=page(f"<div><p>Updated 3 May 2024: {FACT}</p></div><div><h1>A page</h1>{TEXT}</div>"),
     named=story(outside=f'<div class="story-correction"><p>We now know that {FACT}</p></div>'),
     under_a_heading=story(after=f"<aside><h4>Corrections</h4><p>We now know that {FACT}</p></aside>"),
+    under_update=story(after=f"<h3>Update</h3><p>We have since learnt that {FACT}</p>"),
     in_a_list=story(after=f"<footer><ul><li>This article was amended on 3 May 2024: {FACT}</ul></footer>"),
     earlier_version=story(outside=f"<div><i>An earlier version of this story erred; {FACT}</i></div>"),
     editors_note=story(f"<aside>Editor’s note: we have since learnt that {FACT}</aside>"),
@@ -50,6 +51,11 @@ def count_notices(html):
 def test_a_page_s_own_correction_is_main_content_and_a_notice(html):
     assert FACT in text_of(html)
     assert count_notices(html) == 1
+
+
+@pytest.mark.parametrize("text", ["UPDATE: Project cancelled.", "Correction: £4.1 million, not £14 million."])
+def test_a_short_sentence_is_a_notice_too(text):
+    assert count_notices(story(after=f"<p>{text}</p>")) == 1
 
 
 @cases(

@@ -15,7 +15,8 @@ CLOCK_WORD = r"\b(?:on|at|[a-z]{3,6}day|[a-z]{1,3}t|utc)\b|[ap]\.?m\b"  # With w
 WHEN = rf"(?:[\s\d.,/()#]|(?<=\d)(?:[:-](?=\d)|st|nd|rd|th)|{MONTH}|{CLOCK_WORD})"  # A piece of a date or a time.
 PAGE = r"(?:article|story|post|page|paper|piece|report|review|guide|recipe)"
 LABELLED = re.compile(rf"\W{{0,3}}(?:{CORRECTION}|{UPDATE})\b{WHEN}{{0,40}}+[:–—-](.+)", re.IGNORECASE | re.DOTALL)
-# A manual's "Update" says how to update, and "Updated 3 May" is a byline. So that word needs a colon or a date.
+# A manual's "Update" says how to update, and "Updated 3 May" is a byline.
+# So that word needs a colon or a date, or a word of change in the text below it.
 HEADING = re.compile(rf"\W*(?:(?:{CORRECTION})\b{WHEN}{{0,40}}+:?|update\b(?=.*[\d:]){WHEN}{{0,40}}+:?)", re.IGNORECASE)
 EDITORS_NOTE = re.compile(r"\W{0,3}(?:editor.?s.? note|note from the editors?|anmerkung der redaktion)", re.IGNORECASE)
 STATES_CHANGE = re.compile(
@@ -34,7 +35,12 @@ MOST_NOTICES = 4  # With more, the page is a log of updates, and none of them st
 
 def says_something(text: str) -> bool:
     """Whether a text is a statement, and not only a date and an author."""
-    return sum(word.isalpha() and word.islower() and len(word) > 2 for word in text.split()) >= 3
+    plain_words = sum(word.islower() for word in re.findall(r"[^\W\d]{3,}", text))
+    return plain_words >= (1 if text.endswith((".", "!")) else 3)
+
+
+def heads_notice(heading: str, text: str) -> bool:
+    return bool(HEADING.fullmatch(heading) or (heading.lower() == "update" and CHANGE_WORD.search(text)))
 
 
 def is_worded_as_notice(text: str) -> bool:
@@ -68,7 +74,7 @@ def notice_at(page: Layout, number: int) -> range | None:
     if not page.visible[number] or not is_statement(block):
         return None
     before = page.blocks[number - 1]
-    if number and number - 1 != page.title and not before.links and HEADING.fullmatch(before.text):
+    if number and number - 1 != page.title and not before.links and heads_notice(before.text, block.text):
         return range(number - 1, number + 1) if says_something(block.text) else None
     is_named = any(is_named_as_notice(page, box) for box in (block.box, block.box.parent) if box)
     is_named = is_named and block.text.endswith(".") and says_something(block.text)
