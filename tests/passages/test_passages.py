@@ -386,6 +386,12 @@ def test_a_short_reply_is_not_padded_with_what_neither_the_words_nor_the_model_f
     assert quoted("toll", [page], model=model) == ["### Tolls\nThe toll is 4 euros."]
 
 
+def test_text_outside_the_main_content_needs_a_word_of_the_question_whatever_the_model_says():
+    footer = Section([Paragraph("All rights reserved.")], "aside")
+    page = Document(nest([Section([Paragraph("The toll is 4 euros.")]), footer]), title="The toll")
+    assert quoted("toll", [page], model=fake_model(lambda *_: 5)) == ["The toll is 4 euros."]
+
+
 def test_a_word_that_is_rare_in_the_language_and_in_no_page_makes_a_match_weak():
     def is_weak(rarity):
         model = fake_model(lambda *_: 2)

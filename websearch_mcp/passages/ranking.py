@@ -91,9 +91,12 @@ class Ranking:
         best_score, best_logit = max(self.scores), max(self.logits.values(), default=0)
 
         def matches(number: int) -> bool:
+            page, position = index.places[number]
             words = max(self.features["bm25"][number], self.features["bm25_beside"][number])
-            has_words = words > LEAST_BM25 and index.places[number][0] in on_topic
-            if index.menus[number] and self.scores[number] < best_score:
+            has_words = words > LEAST_BM25 and page in on_topic
+            own_terms = page.in_label[position].union(page.terms[position])
+            is_stray = page.windows[position].first.role != "main" and telling.isdisjoint(own_terms)
+            if (index.menus[number] or is_stray) and self.scores[number] < best_score:
                 return False
             if number in self.logits:
                 return best_logit - self.logits[number] <= (REJECTED if has_words else REJECTED_WITHOUT_WORDS)
