@@ -1,10 +1,12 @@
 """What a reply says is missing, how it orders sources in time, and how it keeps records and lists whole."""
 
 import re
+import time
 from datetime import date, timedelta
 
 import pytest
 
+from tests import engines
 from tests.prose import article, page, paragraphs
 from tests.tools.test_answers import URL, opening, sections
 from tests.tools.test_research import FACT, dated, offer, urls
@@ -74,6 +76,31 @@ def test_the_newest_of_the_sources_that_answer_is_quoted_first(server, web):
     managers = [("Ada Fell", 2600), ("Bo Crag", 1500), ("Cy Tarn", 20)]
     offer(web, *(dated(f"{name} manages Aldby Town.", date.today() - timedelta(days)) for name, days in managers))
     assert urls(server.data("research", query="who manages Aldby Town"))[0] == "https://site3.test/"
+
+
+@pytest.mark.parametrize(
+    ("query", "old", "days", "new"),
+    [
+        ("Aldby ferry fare", "The Aldby ferry fare is £2.", 300, "The Aldby ferry fare is £3."),
+        ("when does Aldby market open", "Aldby market opens at 7.", 2000, "Aldby market opens at 9."),
+        ("was kostet die Fähre", "Die Fähre kostet 2 Euro.", 2000, "Die Fähre kostet 3 Euro."),
+        ("who is the Aldby Town manager", "Ada Fell is the Aldby Town manager.", 2600, "Cy Tarn is manager at Aldby."),
+    ],
+)
+def test_a_newer_source_comes_before_an_old_one_that_matches_as_well_or_better(server, web, query, old, days, new):
+    offer(web, dated(old, date.today() - timedelta(days)), dated(new, date.today() - timedelta(3)))
+    assert urls(server.data("research", query=query)) == ["https://site2.test/", "https://site1.test/"]
+
+
+def test_of_two_stories_of_one_day_the_later_comes_first(server, web):
+    texts = {"closed": "The Aldby bridge is closed.", "open": "The Aldby bridge is no longer closed, the police said."}
+    rows = [
+        {"title": name, "url": web.add(f"https://site{n}.test/", dated(text, date.today())), "date": time.time() + n}
+        for n, (name, text) in enumerate(texts.items(), 1)
+    ]
+    web.add(engines.DUCKDUCKGO, engines.EMPTY)
+    engines.add_news(web, engines.results(*rows))
+    assert urls(server.data("research", query="Aldby bridge closed news"))[0] == "https://site2.test/"
 
 
 def test_the_records_within_a_bound_come_first_with_their_own_price_and_link(server, web):

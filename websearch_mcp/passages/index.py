@@ -31,6 +31,7 @@ class Document:
     weight: float = 1  # With 0, only its language counts.
     title: str = ""
     date: Date | None = None
+    timestamp: float = 0  # A news story's, which orders those of one day.
 
 
 def word_count(terms: Iterable[Term]) -> float:

@@ -18,7 +18,7 @@ NEWS = any_of(
     r"latest|newest|currently|today|tonight|yesterday|now|recent(ly)?|this (week|month|year)|up.to.date|news|breaking"
     r"|headlines|aktuell\w*|neueste\w*|heute|nachrichten|\w*最新\w*"
 )
-PAST = any_of(r"was|were|did|when|(19|20)\d\d")
+PAST = any_of(r"(?<!^)was|were|did|(19|20)\d\d")  # At the start, "was" is mostly German.
 NUMBER = any_of(
     r"how (?!to|do|can|is|are|should)\w+|(when|year|date|price|cost|rate|percent\w*|number|max\w*|size|weight)s?"
 )

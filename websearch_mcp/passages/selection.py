@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from datetime import date
 
 from websearch_mcp.passages.excerpts import Candidate, Excerpts, sentence_candidates, window_candidate
 from websearch_mcp.passages.gains import gain_features
@@ -17,6 +16,8 @@ CANDIDATES, MOST_CANDIDATES = 30, 200
 USUAL_TERMS = 5
 NUMBERED_OUTLINE = 1.5  # Added to its log-odds. Too few labelled questions ask for one to teach that.
 RIVAL = 2.3  # A source also answers if its best window's score is within this of the best: a tenth of the odds.
+# For a question about the present, it may be this much further behind for each year that it is newer, up to a limit.
+RIVAL_PER_YEAR, MOST_YEARS = 0.5, 8
 
 
 def window_gains(index: Index, ranking: Ranking, doubt: float, weights: Weights, count: int) -> dict[int, float]:
@@ -40,20 +41,27 @@ def unit_candidates(index: Index, ranking: Ranking, weights: Weights, budget: in
         yield Candidate(unit.page, unit.pieces, dict.fromkeys(unit.windows, 1), gain)
 
 
+def years_newer(page: IndexedPage, other: IndexedPage) -> float:
+    day, other_day = page.document.date, other.document.date
+    return min(max((day - other_day).days / 365, 0), MOST_YEARS) if day and other_day else 0
+
+
 def rivals(index: Index, ranking: Ranking, numbers: list[int]) -> dict[IndexedPage, int]:
     """Among windows in order of score, find the first of each source that answers about as well as the best."""
     found: dict[IndexedPage, int] = {}
     for number in numbers:
-        if ranking.scores[number] >= ranking.scores[numbers[0]] - RIVAL:
-            found.setdefault(index.places[number][0], number)
+        page, best_page = index.places[number][0], index.places[numbers[0]][0]
+        margin = RIVAL + RIVAL_PER_YEAR * years_newer(page, best_page) * ranking.part.is_about_present
+        if ranking.scores[numbers[0]] - ranking.scores[number] <= margin:
+            found.setdefault(page, number)
     return found
 
 
 def newest_first(pages: list[IndexedPage], among: Collection[IndexedPage]) -> list[IndexedPage]:
-    """Put those of some pages that have a date in order of their age in years, in the places that they have."""
-    ages = {page: (date.today() - day).days // 365 for page in pages if page in among and (day := page.document.date)}
-    ordered = iter(sorted(ages, key=lambda page: max(ages[page], 0)))
-    return [next(ordered) if page in ages else page for page in pages]
+    """Put those of some pages that have a date in order of time, in the places that they have."""
+    dated = [page for page in pages if page in among and page.document.date]
+    ordered = iter(sorted(dated, key=lambda page: (page.document.date, page.document.timestamp), reverse=True))
+    return [next(ordered) if page in dated else page for page in pages]
 
 
 def keep_first(excerpts: Excerpts, candidates: Iterable[Candidate], room: int) -> None:

@@ -143,11 +143,11 @@ class Quoting:
         """Return a hit's text: its page, or failing that what the engine sent."""
         weight = 1 + self.timely * FRESH_BONUS * freshness(citation.date)
         if isinstance(outcome, Page):
-            return Document(outcome.sections, citation.size(), weight, outcome.title, citation.date)
+            return Document(outcome.sections, citation.size(), weight, outcome.title, citation.date, hit.timestamp)
         text: Iterable[Section] = snippet_of(hit)
         if hit.excerpt:
             text = await self.context.workers.run_first(read_excerpt, hit.url, hit.excerpt)
-        return Document(text, citation.size(), weight * SNIPPET_WEIGHT, hit.title, citation.date)
+        return Document(text, citation.size(), weight * SNIPPET_WEIGHT, hit.title, citation.date, hit.timestamp)
 
 
 def with_content(cited: list[tuple[Hit, Citation]], excerpts: dict[int, str]) -> dict[Hit, Citation]:
