@@ -207,3 +207,11 @@ def test_the_closing_line_names_no_hit_if_the_match_is_only_just_good(server, we
     offer(web, ANSWER)
     data = server.data("web_search", query="bridge toll euros lorry")
     assert (data["match"], data["best"]) == ("good", None)
+
+
+@pytest.mark.parametrize(("query", "best"), [("Aldby bridge toll", None), ("Aldby bridge toll now", 2)])
+def test_a_hit_is_named_best_for_being_newer_only_if_the_query_asks_what_is_current(server, web, query, best):
+    texts = {2600: "The Aldby bridge toll is 4 euros.", 3: "At Aldby, the toll of the path by the bridge is 1 euro."}
+    dates = {days: f'<meta name="date" content="{date.today() - timedelta(days)}">' for days in texts}
+    offer(web, *(article(f"<p>{text}</p>", head=dates[days]) for days, text in texts.items()))
+    assert server.data("web_search", query=query)["best"] == best

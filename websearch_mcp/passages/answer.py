@@ -33,6 +33,7 @@ class Request:
 class Passages:
     excerpts: dict[int, str]  # The Markdown for each document that has any, by its position. The best comes first.
     verdict: Verdict
+    best: int | None = None  # The position of the document that clearly answers best, if one does.
 
 
 def build_index(questions: Sequence[Question], documents: Sequence[Document], size: int = WINDOW) -> Index:
@@ -47,6 +48,13 @@ def rank_by_words(index: Index, questions: Sequence[Question], weights: Weights)
         Ranking(index, part, layout | word_features(index, part, bm25), weights)
         for part in (parts if len(parts) <= MOST_PARTS else questions)
     ]
+
+
+def is_clear_best(index: Index, rankings: list[Ranking], position: int) -> bool:
+    """Whether the first source is plainly the best. One that is first only for being newer may be beside the point."""
+    ranking, *other_parts = rankings
+    best_page, _ = index.places[ranking.best(1)[0]]
+    return not other_parts and (index.pages[position] is best_page or ranking.part.names_present)
 
 
 def best_passages(request: Request, choose_model: Callable[[bool], Model | None] = lambda is_english: None) -> Passages:
@@ -66,4 +74,7 @@ def best_passages(request: Request, choose_model: Callable[[bool], Model | None]
             model = None
     doubts = {ranking: doubt(index, ranking, model, weights) for ranking in rankings}
     verdict = judge(index, doubts, model, weights)
-    return Passages(select(index, doubts, weights, budget - request.verdict_length(verdict)), verdict)
+    excerpts = select(index, doubts, weights, budget - request.verdict_length(verdict))
+    first = next(iter(excerpts), None)
+    is_clear = first is not None and verdict.is_sure and is_clear_best(index, rankings, first)
+    return Passages(excerpts, verdict, first if is_clear else None)

@@ -87,7 +87,8 @@ class Question:
     wants_list: bool  # Any list, steps, or an example.
     wants_number: bool
     wants_name: bool
-    is_about_present: bool
+    is_about_present: bool  # As far as its words tell. So is one about something that never changes.
+    names_present: bool
     is_part: bool = False  # Of a longer question, without which it may say little.
 
     def parts(self, has_phrase: HasPhrase) -> list["Question"]:
@@ -127,6 +128,7 @@ def parse(text: str) -> Question:
         wants_number=bool(NUMBER.search(text)),
         wants_name=bool(NAME.search(text)),
         is_about_present=not PAST.search(text),
+        names_present=bool(PRESENT.search(text)),
     )
 
 

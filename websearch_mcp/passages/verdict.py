@@ -26,7 +26,6 @@ class Verdict:
     language: str = ""  # That of the pages, if the ranker cannot match it with the query's.
     unanswered: list[str] = field(default_factory=list)  # The parts that have no answer, while another has.
     is_sure: bool = False  # Whether a good match is good by a wide margin.
-    has_parts: bool = False
 
 
 def is_name(index: Index, word: str) -> bool:
@@ -135,7 +134,7 @@ def judge(index: Index, doubts: dict[Ranking, float], model: Model | None, weigh
         # A part is judged without the rest of its question, and may be split off wrongly, so it takes more doubt.
         unanswered = [ranking.part.text for ranking, value in doubts.items() if value > weights.stop["part_doubt"]]
         is_sure = max(doubts.values()) <= weights.stop["sure"]
-        return Verdict(False, unanswered=unanswered, is_sure=is_sure, has_parts=len(doubts) > 1)
+        return Verdict(False, unanswered=unanswered, is_sure=is_sure)
     if index.is_across_languages:  # Then most words are missing, and none is worth naming.
         return Verdict(True, language="" if model and model.is_multilingual else index.language.name)
     return Verdict(True, missing_words(index, [ranking.part for ranking in doubts], model))

@@ -65,11 +65,7 @@ class Citation:
 class Quotes:
     citations: dict[Hit, Citation]  # For each hit that has passages. The best comes first.
     verdict: Verdict
-
-    @property
-    def best(self) -> Hit | None:
-        """The hit that surely answers best. A question of several parts has no one such hit."""
-        return next(iter(self.citations), None) if self.verdict.is_sure and not self.verdict.has_parts else None
+    best: Hit | None = None  # The one that clearly answers best.
 
 
 def cite(hit: Hit, outcome: Outcome) -> Citation:
@@ -116,7 +112,8 @@ class Quoting:
         background = [Document(snippet_of(hit), weight=0) for hit in earlier]
         async with self._documents(outcomes) as (cited, documents):
             found = await rank(questions, documents + background, budget, self.context, self.filters)
-        return Quotes(with_content(cited, found.excerpts), found.verdict)
+        best = None if found.best is None else cited[found.best][0]
+        return Quotes(with_content(cited, found.excerpts), found.verdict, best)
 
     async def summaries(self, outcomes: Mapping[Hit, Outcome], budget: int) -> list[Citation]:
         async with self._documents(outcomes) as (cited, documents):
