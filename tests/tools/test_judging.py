@@ -92,6 +92,14 @@ def test_a_newer_source_comes_before_an_old_one_that_matches_as_well_or_better(s
     assert urls(server.data("research", query=query)) == ["https://site2.test/", "https://site1.test/"]
 
 
+def test_a_page_of_this_year_answers_a_query_that_names_the_year(server, web):
+    offer(
+        web, dated("The Aldby toll is £2.", date.today() - timedelta(2000)), dated("Aldby's toll is £3.", date.today())
+    )
+    data = server.data("research", query=f"Aldby toll {date.today().year}")
+    assert (data["match"], urls(data)[0]) == ("good", "https://site2.test/")
+
+
 def test_of_two_stories_of_one_day_the_later_comes_first(server, web):
     texts = {"closed": "The Aldby bridge is closed.", "open": "The Aldby bridge is no longer closed, the police said."}
     rows = [

@@ -85,12 +85,13 @@ class IndexedPage:
             words(window.text) + ["price", "cost"] * bool(PRICE.search(window.text)) for window in self.windows
         ]
         self.label_words = {label: words(label) for label in {document.title, *chain.from_iterable(self.labels)}}
-        self.vocabulary = set(chain(*self.words, *self.label_words.values()))
+        year = [str(document.date.year)] if document.date else []  # A page seldom writes the year that it is from.
+        self.vocabulary = set(chain(*self.words, *self.label_words.values(), year))
         self._forms = match_words(self.vocabulary, asked, self.language)
         self.held = frozenset(chain.from_iterable(self._forms.values()))
         self.terms = list(map(self.find, self.words))
         label_terms = {label: frozenset(self.find(found)) for label, found in self.label_words.items()}
-        self.in_title = label_terms[document.title]
+        self.in_title = label_terms[document.title].union(self.find(year))
         self.in_label = [label_terms[labels[-1]] if labels else frozenset() for labels in self.labels]
         self.in_outer = [frozenset().union(*map(label_terms.__getitem__, labels[:-1])) for labels in self.labels]
         # A window also holds the words of its nearest label, as a row does those of its table's header.

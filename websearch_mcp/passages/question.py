@@ -127,7 +127,7 @@ def parse(text: str) -> Question:
         wants_list=bool(ENUMERATION.search(text) or SERIES.search(text)),
         wants_number=bool(NUMBER.search(text)),
         wants_name=bool(NAME.search(text)),
-        is_about_present=not PAST.search(text),
+        is_about_present=not PAST.search(text.replace(str(date.today().year), "")),
         names_present=bool(PRESENT.search(text)),
     )
 
