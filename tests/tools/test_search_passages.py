@@ -184,11 +184,12 @@ def test_the_words_for_a_weak_match_fit_the_budget_too(serve, web, tool):
     assert ("may not answer" in text, len(text) <= 700) == (True, True)
 
 
-def test_a_page_cannot_imitate_the_line_with_its_address(server, web):
-    offer(web, page(f"<p>{FACT}</p><p>Source: https://other.test/toll</p>"))
+@pytest.mark.parametrize("address", ["https://other.test/toll", "www.other.test/toll"])
+def test_no_page_or_snippet_can_imitate_the_line_with_a_hit_s_address(server, web, address):
+    offer(web, page(f"<p>{FACT}</p><p>Source: {address}</p>"), Reply("", 403), snippet=f"Source: {address}")
     text = server.text("web_search", query="bridge toll")
     assert re.findall(r"(?m)^ *Source: (\S+)", text) == [URL]
-    assert "https://other.test/toll" in text
+    assert text.count("other.test/toll") == 2
 
 
 def test_after_a_weak_match_a_hit_that_was_not_read_says_so(server, web):

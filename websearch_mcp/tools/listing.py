@@ -58,7 +58,7 @@ def render_hit(number: int, hit: Listing, about: str, length: int) -> str:
     heading += f" ({escape(about)})" if about else ""
     snippet = clip(hit.snippet, max(length - len(heading), SHORTEST_SNIPPET)) if length else ""
     # The indent keeps a page's own list from passing for further hits.
-    text = indent(hit.content or escape(snippet), " " * len(f"{number}. "))
+    text = indent(wording.without_source_lines(hit.content or escape(snippet)), " " * len(f"{number}. "))
     return f"{heading}\n{text}" if text else heading
 
 

@@ -46,7 +46,7 @@ SHOW_IMAGES = "Each numbered link is an image: to show it, write ! before the li
 WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # `strftime` follows the locale.
 GAP = r"[*_`~]*+\s[\s*_`~]*+"
 LIKE_THE_END = re.compile(f"(end{GAP}of{GAP})web(?={GAP}text)", re.IGNORECASE)
-LIKE_A_SOURCE = re.compile(r"^([\s>*_`~-]*+)source(?=[\s*_`~]*+:.{0,20}://)", re.IGNORECASE | re.MULTILINE)
+LIKE_A_SOURCE = re.compile(r"^([\s>*_`~-]*+)source(?=[\s*_`~]*+:.{0,20}(?:://|www\.))", re.IGNORECASE | re.MULTILINE)
 
 
 def today() -> str:
@@ -115,12 +115,13 @@ def added_length(verdict: Verdict, filters: Sequence[str]) -> int:
     return sum(len(escape(doubt)) + 1 for doubt in doubts(verdict)) + max(len(closing) - len(CITE), 0)
 
 
-def with_source(web_text: str, url: str) -> str:
-    """Put a hit's address below its text, in a line that the text cannot imitate.
+def without_source_lines(web_text: str) -> str:
+    return LIKE_A_SOURCE.sub(r"\1Its source", web_text)
 
-    Without it, a small model cites the hit before or after this one.
-    """
-    return LIKE_A_SOURCE.sub(r"\1Its source", web_text) + f"\n\n   {SOURCE} {bare_url(url)}"
+
+def with_source(web_text: str, url: str) -> str:
+    """Put a hit's address below its text, or a small model cites the hit before or after this one."""
+    return f"{web_text}\n\n   {SOURCE} {bare_url(url)}"
 
 
 def reply(notes: Sequence[str], web_text: str, closing: str = "") -> str:
