@@ -169,6 +169,7 @@ def test_other_forms_of_a_word_match_in_another_language(server, web, query, tex
     ("query", "text", "missing"),
     [
         ("j'ai quoi dans mes logs bcrypt2", "Les logs sont dans le dossier que vous avez choisi.", ["bcrypt2"]),
+        ("gibt es irgendwo eine Sauna im Bad", "Das Bad ist im Sommer für alle Gäste geöffnet.", ["Sauna"]),
         ("bcrypt2でハッシュ化する方法", "パスワードはこのファイルに保存されます。", ["bcrypt2"]),
     ],
 )

@@ -126,6 +126,8 @@ def missing_words(index: Index, parts: list[Question], model: Model | None) -> l
     rare = {term for term in missing if not (model and term.isalpha()) or model.rarity(term) > RARE}
     lacking = {term for term in rare.difference(*map(words, variants)) if not COUNT.fullmatch(term)}
     tokens = [token for part in parts for token in tokens_of(part) if lacking.intersection(words(token))]
+    if not index.is_english:  # Rarity and stop words tell too little there, so only names and codes are named.
+        tokens = [token for token in tokens if not (token.isalpha() and token.islower())]
     return list(dict.fromkeys(variants + tokens))[:MOST_MISSING]
 
 
