@@ -52,6 +52,18 @@ def test_a_word_is_not_taken_for_more_than_it_is():
         ("camera under $800", "24 MP, $1,099.00", -1),
         ("camera under 800 dollars", "$650", 1),
         ("camera under 800", "Tarn 4, €1,099", -1),
+        ("camera under 800 with a flash", "$650", 1),
+        ("camera under €800", "€1.299", -1),
+        ("camera under 800 euros", "1 299,00 €", -1),
+        ("camera under 1.000 €", "EUR 649,99", 1),
+        ("camera under CHF 800", "CHF 1'049.–", -1),
+        ("camera under $800", "Tarn 4 $950", -1),
+        ("camera under 1.5 kg", "It weighs 1.250 kg.", 1),
+        ("camera max $800", "$950", -1),
+        ("camera <$800", "$650", 1),
+        ("camera 800 dollars or less", "$950", -1),
+        ("camera between $400 and $700", "$350", -1),
+        ("camera between $400 and $700", "$650", 1),
         ("camera under $1k", "$950", 1),
         ("camera no more than $800", "$650", 1),
         ("camera not over $800", "$950", -1),
@@ -71,3 +83,13 @@ def test_a_bound_is_compared_with_quantities_of_its_unit(question, text, expecte
 @given(st.lists(st.sampled_from(["a", "toll", "and", "vs", "?", "under", "$5", "2025", "latest", "和", ",", "how"])))
 def test_any_words_parse_into_one_to_four_parts(tokens):
     assert 1 <= len(parts(" ".join(tokens))) <= 4
+
+
+@pytest.mark.parametrize("question", ["Tarn Pro Max 256 GB", "differences between 3 and 4", "python 3.9 or above"])
+def test_other_numbers_are_no_bound(question):
+    assert parse(question).bound is None
+
+
+@given(st.text("0123456789.,' k$€٣²"))
+def test_any_digits_and_signs_can_be_compared_with_a_bound(text):
+    assert (parse(f"under {text}").bound or parse("under $5").bound).agreement(text) in (-1, 0, 1)

@@ -2,5 +2,6 @@
 
 import re
 
-CURRENCY_SIGNS = "$€£¥₹"
-PRICE = re.compile(rf"[{CURRENCY_SIGNS}]\s?\d|\d\s?(?:[{CURRENCY_SIGNS}]|(?:kr|zł|USD|EUR|GBP|CHF)\b)")
+CURRENCY_SIGNS = "$€£¥₹₽"
+CURRENCY = rf"[{CURRENCY_SIGNS}]|(?<![^\W\d])(?:kr|zł|USD|EUR|GBP|CHF)(?![^\W\d])"
+PRICE = re.compile(rf"(?:{CURRENCY})\s?\d|\d\s?(?:{CURRENCY})")

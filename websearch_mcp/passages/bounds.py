@@ -1,28 +1,22 @@
-"""A limit that a question sets on a number, such as "under $800", and whether a text's quantities are within it."""
+"""Limits that a question sets on a number, such as "under $800", and whether a text's quantities are within them."""
 
+import math
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
-from websearch_mcp.document.prices import CURRENCY_SIGNS
+from websearch_mcp.passages.quantities import Quantity, quantities
 
-QUANTITY = (
-    rf"(?P<sign>[{CURRENCY_SIGNS}])? ?(?<![\w.,])"
-    r"(?P<number>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{1,15}(?:\.\d+)?)"
-    r"(?(sign)(?P<thousands>[kK]\b)?)"
-    rf"(?:[ -]?(?P<unit>[{CURRENCY_SIGNS}%]|[^\W\d_]+))?"
-)
-UPPER = "under|below|within|up to|at most|(?:less|fewer|cheaper|lighter|smaller|lower) than"
-LOWER = "over|above|at least|(?:more|heavier|larger|bigger|higher) than"
+UPPER = r"under|below|within|up to|at most|(?:less|fewer|cheaper|lighter|smaller|lower) than"
+LOWER = r"over|above|at least|(?:more|heavier|larger|bigger|higher) than"
 NEGATION = r"(?:not?|nothing|(?:do|does|should|must|can|wo)(?:n['’]?t| ?not) \w+) "
-BOUND = re.compile(rf"\b(?P<negation>{NEGATION})?(?:(?P<upper>{UPPER})|{LOWER}) {QUANTITY}", re.IGNORECASE)
-CURRENCIES = {"dollars": "$", "usd": "$", "euros": "€", "eur": "€", "gbp": "£"}
+COMPARISON = re.compile(rf"\b(?P<negation>{NEGATION})?(?:(?P<upper>{UPPER})|{LOWER}) +$", re.IGNORECASE)
+# Before other numbers than prices, these are mostly part of a name or of code.
+PRICE_LIMIT = re.compile(r"(?:\bmax(?:imum)?|<=?) *$", re.IGNORECASE)
+OR_BEYOND = re.compile(r" or (?:(?P<upper>less|under|below)|more|over|above)\b", re.IGNORECASE)
+BETWEEN = re.compile(r"\bbetween +$", re.IGNORECASE)
 LEAST_BARE_PRICE = 100  # A smaller limit with no unit may be an age or a count.
 LEAST_OF_PRICE = 1 / 3  # An amount that is a smaller share of a record's largest is a saving, an instalment or a fee.
-
-
-def read_quantity(found: re.Match[str]) -> tuple[float, str]:
-    unit = (found["sign"] or found["unit"] or "").lower()
-    return float(found["number"].replace(",", "")) * (1000 if found["thousands"] else 1), CURRENCIES.get(unit, unit)
 
 
 def abbreviates(short: str, long: str) -> bool:
@@ -33,35 +27,42 @@ def abbreviates(short: str, long: str) -> bool:
 
 @dataclass(frozen=True)
 class Bound:
-    limit: float
+    least: float
+    most: float
     unit: str
-    is_upper: bool
 
-    def _has_unit(self, unit: str) -> bool:
-        if not self.unit and self.limit >= LEAST_BARE_PRICE:
-            return unit in set(CURRENCY_SIGNS)
-        return abbreviates(*sorted((unit, self.unit), key=len))
+    @classmethod
+    def at(cls, limit: Quantity, is_upper: bool) -> "Bound":
+        return cls(0, limit.value, limit.unit) if is_upper else cls(limit.value, math.inf, limit.unit)
+
+    def _applies_to(self, quantity: Quantity) -> bool:
+        if not self.unit and (self.least or self.most) >= LEAST_BARE_PRICE:
+            return quantity.is_money
+        return abbreviates(*sorted((quantity.unit, self.unit), key=len))
 
     def agreement(self, text: str, is_record: bool = False) -> int:
         """Return 1 if a text has a quantity within the bound, -1 if all its quantities are beyond it, or 0 for none."""
-        quantities = map(read_quantity, re.finditer(QUANTITY, text))
-        comparable = [(value, unit) for value, unit in quantities if self._has_unit(unit)]
-        if not comparable:
+        found = list(filter(self._applies_to, quantities(text)))
+        if not found:
             return 0
-        largest, unit = max(comparable)
-        least = largest * LEAST_OF_PRICE if is_record and unit in set(CURRENCY_SIGNS) else 0
-        values = [value for value, _ in comparable if value >= least]
-        is_within = min(values) <= self.limit if self.is_upper else max(values) >= self.limit
-        return 1 if is_within else -1
+        largest = max(found)
+        smallest = largest.value * LEAST_OF_PRICE if is_record and largest.is_money else 0
+        return 1 if any(max(self.least, smallest) <= each.value <= self.most for each in found) else -1
 
 
 def take_bound(text: str) -> tuple[Bound | None, str]:
-    """Return a question's bound, and its text without the limit, which a page need not hold."""
-    found = BOUND.search(text)
-    if not found:
-        return None, text
-    limit, unit = read_quantity(found)
-    is_upper = bool(found["upper"]) != bool(found["negation"])
-    return Bound(limit, unit, is_upper), text[: found.start()] + text[
-        max(found.end("number"), found.end("thousands")) :
-    ]
+    """Return a question's bound, and its text without the limits, which a page need not hold."""
+    found = list(quantities(text))
+    for low, high in pairwise(found):
+        opening = BETWEEN.search(text, 0, low.start)
+        if opening and high.is_money and text[low.end : high.start] == " and ":
+            return Bound(low.value, high.value, high.unit), text[: opening.start()] + text[high.end :]
+    for limit in found:
+        before, after = text[: limit.start], text[limit.end :]
+        if words := COMPARISON.search(before):
+            return Bound.at(limit, bool(words["upper"]) != bool(words["negation"])), before[: words.start()] + after
+        if limit.is_money and (words := PRICE_LIMIT.search(before)):
+            return Bound.at(limit, is_upper=True), before[: words.start()] + after
+        if limit.is_money and (words := OR_BEYOND.match(after)):
+            return Bound.at(limit, bool(words["upper"])), before + after[words.end() :]
+    return None, text
