@@ -96,6 +96,7 @@ SHAPES = {
     "own_sheet": f"<style>.r{{display:table-row}}</style><div>{rows('<p class=r>{}</p>', '<b>{}</b>')}</div>",
     "class_names": f"<div>{rows('<div class=fare-row>{}</div>', '<span>{}</span>')}</div>",
     "row_groups": f"<div><div>{rows(ROW, CELL, FARES[:1])}</div><div>{rows(ROW, CELL, FARES[1:])}</div></div>",
+    "headings_on_top": f"<div>{rows(ROW, '<div><h3>{}</h3></div>', FARES[:1])}{rows(ROW, CELL, FARES[1:])}</div>",
     "flat_grid": f'<div style="display:grid;grid-template-columns:2fr 1fr 1fr">{rows("{}", CELL)}</div>',
     "grid_rows": f"<div>{rows('<div class=grid-cols-3>{}</div>', CELL)}</div>",
     "names_beside": f"<div>{table(columns(0, 1))}</div>\n<div>{table(columns(1, 3))}</div>",

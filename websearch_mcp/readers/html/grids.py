@@ -12,7 +12,8 @@ COLUMNS = re.compile(
     r"grid-template-columns\s*:\s*(?:repeat\(\s*(\d\d?)\s*,[^;]*|([^;(]+)(?:;|$))|(?<!\S)grid-cols-(\d\d?)"
 )
 FROZEN = re.compile(r"fixed|frozen|freeze|sticky|pinned|locked|float|flex|left")
-NOT_IN_A_CELL = "h1, h2, h3, h4, h5, h6, [role=heading], ul, ol, table, pre, input, select, textarea, :has(> p + p)"
+HEADING = "h1, h2, h3, h4, h5, h6, [role=heading]"  # Only the first row may have these, as the names of plans.
+NOT_IN_A_CELL = "ul, ol, table, pre, input, select, textarea, :has(> p + p)"
 ROWS_OR_GRIDS = "[class*=row], [class*=Row], .tr, [class*=grid-cols-], [style]:is([style*=-row], [style*=-columns])"
 LONGEST_CELL = 100
 
@@ -53,7 +54,9 @@ def is_table(node: LexborNode, rows: Rows) -> bool:
     is_declared = "table" in f"{styling(node)} {styling(rows[-1][0].parent or node)}".lower()
     has_figures = len(rows) > 2 and any(re.match(r"\W{0,2}\d", text) for text in texts)
     is_short = max(map(len, texts)) < LONGEST_CELL * (3 if is_declared else 1)
-    return is_short and (is_declared or has_figures) and not any(cell.css_first(NOT_IN_A_CELL) for cell in cells)
+    if not (is_short and (is_declared or has_figures)) or any(cell.css_first(NOT_IN_A_CELL) for cell in cells):
+        return False
+    return not any(cell.css_first(HEADING) for row in rows[1:] for cell in row)
 
 
 def touches(first: LexborNode, second: LexborNode) -> bool:
