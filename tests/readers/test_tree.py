@@ -23,6 +23,8 @@ def repeated(template):
 def test_a_price_before_a_name_belongs_to_that_name():
     for card in ("<div class=card><div>${n}</div><h3>Kettle {n}</h3><p>Steel.</p></div>",
                  "<div class=card><div>${n}</div><div><a href=/{n}>Kettle {n}</a></div><p>Steel.</p></div>",
+                 "<a href=/{n}><div>${n}</div><h3>Kettle {n}</h3><p>Steel.</p></a>",
+                 "<div><div>${n}</div><div><h3>Kettle {n}</h3></div><p>Steel.</p></div>",
                  "<li><div>${n}</div><h3>Kettle {n}</h3></li>"):  # fmt: skip
         assert labels_of(f"<ul>{repeated(card)}</ul>", "$2") == [("record", "Kettle 2")]
 

@@ -1,5 +1,6 @@
 """Finds the runs of blocks that become nodes of a page's tree: cards, posts, terms, tabs and headings' scopes."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -16,6 +17,7 @@ WRAPPER_NAMES = frozenset("head header heading headline title hero intro".split(
 LONGEST_SUBTITLE = 300
 SMALL_RECORD, LONGEST_CARD, MOST_RECORD_BLOCKS = 350, 1000, 25
 LONGEST_NAME, LONGEST_KICKER = 120, 150
+FIGURE = re.compile(r"\W?\d")
 NO_RECORDS = {"p", "ul", "ol", "dl", "dt", "dd", "details"}
 
 
@@ -64,7 +66,8 @@ def as_record(page: Layout, box: Box, scopes: dict[int, Box]) -> Span | None:
     is_small = page.length(box) < SMALL_RECORD
     if len(shown) < 2 or len(headings) > 1 or any(child.tag == "dt" for child in box.children):
         return None
-    is_card = box.tag in ("li", "article") or bool(box.attributes.get("class"))
+    opens_with_figure = is_small and bool(FIGURE.match(page.blocks[shown[0]].text))
+    is_card = box.tag in ("li", "article") or bool(box.attributes.get("class")) or opens_with_figure
 
     def may_be_label(number: int) -> bool:
         """Whether a block is the first, or in a card has only a price or a date before it."""

@@ -120,7 +120,7 @@ class Walker:
             tag = "pre"
         elif key in self._hints.tables or attributes.get("role") in tables.TABLE_ROLES:
             tag = "table"
-        if tag in BLOCKS or ((tag in ("td", "th", "del") or "-" in tag) and holds_blocks(node, tag)):
+        if tag in BLOCKS or acts_as_block(node, tag):
             self._block(node, tag, attributes, inherited, outer)
         elif inherited.hidden > outer.hidden:
             # It is written apart from its sentence, so that leaving it out keeps the sentence whole.
@@ -357,8 +357,12 @@ def numbered_text(block: TextBlock) -> str:
     return inline.on_one_line([number, *texts_of(block.content)])
 
 
-def holds_blocks(node: LexborNode, tag: str) -> bool:
-    """Whether a cell of a layout table, a deletion or a custom element acts as a block, since it holds blocks."""
+def acts_as_block(node: LexborNode, tag: str) -> bool:
+    """Whether a cell of a layout table, a deletion or a custom element holds blocks, or a link holds a whole card."""
+    if tag == "a":
+        return sum(child.tag in BLOCKS and bool(child.text(strip=True)) for child in node.iter()) > 1
+    if tag not in ("td", "th", "del") and "-" not in tag:
+        return False
     is_post = tag.endswith(POST_TAGS)
     inner = (child.tag or "" for child in node.iter())
     return is_post or any(each in BLOCKS or each.endswith(POST_TAGS) or (tag, each) == ("td", "br") for each in inner)
