@@ -126,11 +126,12 @@ def test_the_records_within_a_bound_come_first_with_their_own_price_and_link(ser
     assert "Crag" in server.text("research", query="mirrorless camera under $100")
 
 
-def test_a_list_that_is_made_of_headings_comes_whole(server, web):
+@pytest.mark.parametrize("query", ["the ten longest ferries", "longest ferries"])
+def test_a_list_that_is_made_of_headings_comes_whole(server, web, query):
     names = "Tarn Fell Crag Moor Beck Dale Gill Holm Mere Scar".split()
     entries = [(name, f"This ferry runs for hours. {text}") for name, text in zip(names, paragraphs(10), strict=True)]
     offer(web, page(sections(*entries), title="The ten longest ferries"))
-    assert re.findall(r"### (\w+)", server.text("research", query="the ten longest ferries")) == names
+    assert re.findall(r"### (\w+)", server.text("research", query=query)) == names
 
 
 def test_the_terms_of_a_list_of_definitions_come_whole(server, web):

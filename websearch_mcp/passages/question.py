@@ -26,6 +26,7 @@ NAME = any_of("who|whom|which|where|name|best")
 SEVERAL = r"top(?= \w)|list|liste|types|kinds|ways|tips|levels|options|methods|reasons|benefits"
 ENUMERATION = any_of(
     rf"{SEVERAL}|best|(\d+|three|four|five|six|seven|eight|nine|ten) (most|\w+est)|largest|biggest|\w*(一覧|哪些)\w*"
+    r"|(long|short|tall|high|deep|old|fast|cheap|small|rich)est (\w+ )?\w+[^\Wsu]s"
 )
 LIST_LENGTH = any_of(r"(?<=\btop )\d\d?")  # As a word to look for, it would find the last entry.
 HOW_MUCH = r"how (?:much|many|long|old|big|large|small|tall|high|deep|wide|heavy|far|fast|often|soon|late|hot|cold)"
