@@ -16,6 +16,28 @@ def test_a_short_opening_sentence_is_kept(summary):
     assert "\nThe Avel kettle holds 2 litres." in summary(f"<p>The Avel kettle holds 2 litres.</p>{FILLER * 3}")
 
 
+SECTIONS = "".join(f"<h2>Part {n}</h2>{FILLER}" for n in range(6))
+
+
+def test_a_byline_does_not_take_the_place_of_the_opening(summary):
+    byline = "<p>This post has links from which we may earn money, at no cost to you.</p>"
+    assert "The kettle leaks." in summary(f"{byline}<p>The kettle leaks.</p>{SECTIONS}")
+
+
+@pytest.mark.parametrize(
+    ("html", "point"),
+    [
+        ("<p>Very loud.</p>", "Very loud."),
+        (
+            "<p>Here is what it costs.</p><table><tr><th>Size<th>Price<tr><td>Small<td>£39<tr><td>Large<td>£59</table>",
+            "£39",
+        ),
+    ],
+)
+def test_a_section_s_short_first_sentence_is_kept_with_what_follows(summary, html, point):
+    assert point in summary(f"{SECTIONS}<h2>Verdict</h2>{html}{FILLER}{SECTIONS}")
+
+
 @pytest.mark.parametrize(
     "led_to",
     [

@@ -155,7 +155,7 @@ def test_comparing_two_addresses_summarises_each(server, web):
         for name in ("Tarn", "Fell")
     )
     text = server.text("research", query=f"compare {first} and {second}")
-    assert (len(re.findall(r"### (Tarn|Fell) \d", text)), "Compare us" in text) == (20, False)
+    assert (len(re.findall(r"### (Tarn|Fell) \d", text)), text.count("say about it.")) == (20, 2)
 
 
 def test_addresses_past_the_limit_are_not_left_out_in_silence(server, web):

@@ -12,9 +12,9 @@ from websearch_mcp.passages.index import Document
 from websearch_mcp.passages.windows import REFERENCES_HEADING
 
 OPENING_SHARE, ENDING_SHARE, HEADINGS_SHARE = 0.12, 0.1, 0.65
-FEWEST_WORDS, SHORTEST_PROSE = 4, 60
+SHORTEST_PROSE = 60
 SHORTEST_SENTENCE, LONGEST_SENTENCE = 90, 300
-MOST_TRIED, MOST_LOOKED_AT = 500, 10
+MOST_TRIED, MOST_LOOKED_AT, MOST_AT_AN_END = 500, 10, 3
 
 
 def start_of(piece: Piece, length: int) -> list[Piece]:
@@ -25,12 +25,8 @@ def start_of(piece: Piece, length: int) -> list[Piece]:
 
 
 def is_prose(start: Sequence[Piece]) -> bool:
-    """Whether the start of a leaf has a whole sentence, however short, but for one such as "Updated today."."""
-    first = start[0]
-    if not isinstance(first.block, Paragraph):
-        return False
-    is_long = len(first.source) >= SHORTEST_PROSE or first.source.count(" ") >= FEWEST_WORDS - 1
-    return is_long and any(ENDS_SENTENCE.search(each.text[-20:]) for each in start)
+    """Whether the start of a leaf has a whole sentence, however short."""
+    return isinstance(start[0].block, Paragraph) and any(ENDS_SENTENCE.search(each.text[-20:]) for each in start)
 
 
 def spread(numbers: Sequence[int]) -> Iterator[int]:
@@ -57,14 +53,14 @@ class Summary:
         self._pruning = Pruning(list(chain.from_iterable(starts)), room, title)
 
     def _leading(self, number: int, length: float) -> list[int]:
-        """List the first pieces of a leaf, with about this length. A sentence with a colon brings what it leads to."""
+        """List the first pieces of a leaf, with about this length. One that is short or has a colon brings the next."""
         pieces, span = self._pruning.pieces, self._spans[number]
         end = span.start + 1
         while end < len(pieces):
             taken = pieces[end].offset - pieces[span.start].offset
-            is_short = taken < SHORTEST_PROSE and isinstance(pieces[end].block, Paragraph)
-            is_wanted = end in span and (is_short or taken + pieces[end].size <= length)
-            if not (is_wanted or self._leads_on(end - 1)):
+            is_short = taken < SHORTEST_PROSE and isinstance(pieces[end - 1].block, Paragraph) and pieces[end].block
+            fits = end in span and taken + pieces[end].size <= length
+            if not (is_short or fits or self._leads_on(end - 1)):
                 break
             end += 1
         return list(range(span.start, end))
@@ -87,6 +83,13 @@ class Summary:
                 break
             self._pruning.keep(self._spans[later][:1])
 
+    def _add_end(self, numbers: list[int], share: float) -> None:
+        """Keep the start of the first of some leaves, and of the next if that was little, as a byline is."""
+        length, before = max(self._room * share, SHORTEST_SENTENCE), self._pruning.length
+        for number in numbers[:MOST_AT_AN_END]:
+            if (used := self._pruning.length - before) < length / 2:
+                self._add(number, length - used)
+
     def _add_headings(self) -> list[int]:
         """Add the headings level by level while they fit. Return those that were added."""
         pruning, added = self._pruning, list[int]()
@@ -108,8 +111,8 @@ class Summary:
 
     def write(self) -> str:
         ends, pruning = self._ends, self._pruning
-        for number, share in zip([*ends[:1], *ends[-1:]], (OPENING_SHARE, ENDING_SHARE), strict=False):
-            self._add(number, max(self._room * share, SHORTEST_SENTENCE) if len(ends) > 1 else self._room)
+        self._add_end(ends, OPENING_SHARE if len(ends) > 1 else 1)
+        self._add_end(ends[:0:-1], ENDING_SHARE)
         bounds = pairwise([*self._add_headings(), len(self._wholes)])
         firsts = [first for start, end in bounds if (first := self._first_text(start, end)) is not None]
         share = min((self._room - pruning.length) / max(len(firsts), 1), LONGEST_SENTENCE)
