@@ -38,7 +38,10 @@ WEAK = "This may not answer the query"
 SOURCE = "Source:"
 END = "End of web text."
 # With "if it has no answer, say so" added, a small model denies facts that stand in the text.
-CITE = f"Answer the user briefly. Always end with {SOURCE} and the URL of the page that says so."
+CITE = (
+    "Answer the user briefly, with exact figures and names. "
+    f"Always end with {SOURCE} and the URL of the page that says so."
+)
 ADMIT_PART = "Say which part was not found."
 ADMIT = "If the answer is not in it, tell the user that you could not find it. Do not guess, or repeat this call."
 SHOW_IMAGES = "Each numbered link is an image: to show it, write ! before the link."
