@@ -78,7 +78,7 @@ docker-compose: ## Build and start it with Compose, in the background
 # Other people's programs, each in an environment of its own because their versions clash with ours.
 $(VENV)/sdk1/.done: PACKAGE = "mcp<2"
 $(VENV)/peer/.done: PACKAGE = duckduckgo-mcp-server==0.7.0
-$(VENV)/commit-%/.done: PACKAGE = "websearch-mcp[rerank] @ git+file://$(CURDIR)@$(@D:$(VENV)/commit-%=%)"
+$(VENV)/commit-%/.done: PACKAGE = "websearch-mcp[rerank] @ git+file://localhost$(CURDIR)@$(@D:$(VENV)/commit-%=%)"
 $(VENV)/%/.done: | $(VENV)/.run
 	$(BIN)/python -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check $(PACKAGE)
