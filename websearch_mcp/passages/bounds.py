@@ -15,6 +15,7 @@ COMPARISON = re.compile(rf"\b(?P<negation>{NEGATION})?(?:(?P<upper>{UPPER})|{LOW
 PRICE_LIMIT = re.compile(r"(?:\bmax(?:imum)?|<=?) *$", re.IGNORECASE)
 OR_BEYOND = re.compile(r" or (?:(?P<upper>less|under|below)|more|over|above)\b", re.IGNORECASE)
 BETWEEN = re.compile(r"\bbetween +$", re.IGNORECASE)
+LONGEST_PHRASE = 50  # Only so many characters before a number are searched, since a query may have many numbers.
 LEAST_BARE_PRICE = 100  # A smaller limit with no unit may be an age or a count.
 LEAST_OF_PRICE = 1 / 3  # An amount that is a smaller share of a record's largest is a saving, an instalment or a fee.
 
@@ -50,18 +51,22 @@ class Bound:
         return 1 if any(max(self.least, smallest) <= each.value <= self.most for each in found) else -1
 
 
+def find_before(pattern: re.Pattern[str], text: str, quantity: Quantity) -> re.Match[str] | None:
+    return pattern.search(text, quantity.start - LONGEST_PHRASE, quantity.start)
+
+
 def take_bound(text: str) -> tuple[Bound | None, str]:
     """Return a question's bound, and its text without the limits, which a page need not hold."""
     found = list(quantities(text))
     for low, high in pairwise(found):
-        opening = BETWEEN.search(text, 0, low.start)
+        opening = find_before(BETWEEN, text, low)
         if opening and high.is_money and text[low.end : high.start] == " and ":
             return Bound(low.value, high.value, high.unit), text[: opening.start()] + text[high.end :]
     for limit in found:
         before, after = text[: limit.start], text[limit.end :]
-        if words := COMPARISON.search(before):
+        if words := find_before(COMPARISON, text, limit):
             return Bound.at(limit, bool(words["upper"]) != bool(words["negation"])), before[: words.start()] + after
-        if limit.is_money and (words := PRICE_LIMIT.search(before)):
+        if limit.is_money and (words := find_before(PRICE_LIMIT, text, limit)):
             return Bound.at(limit, is_upper=True), before[: words.start()] + after
         if limit.is_money and (words := OR_BEYOND.match(after)):
             return Bound.at(limit, bool(words["upper"])), before + after[words.end() :]
