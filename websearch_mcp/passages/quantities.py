@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from websearch_mcp.document.prices import CURRENCY, CURRENCY_SIGNS
+from websearch_mcp.document.prices import CODES, CURRENCY, CURRENCY_SIGNS
 from websearch_mcp.passages.terms import FUNCTION_WORDS
 
 CENTS = r"(?:[.,]\d\d?(?!\d))"
@@ -18,6 +18,7 @@ QUANTITY = re.compile(
     rf"|(?<![\w.,])(?P<number>{NUMBER})(?:[ -]?(?P<unit>%|[^\W\d_]+))?"
 )
 CURRENCIES = {"dollars": "$", "bucks": "$", "usd": "$", "euro": "€", "euros": "€", "eur": "€", "gbp": "£"}
+MONEY_UNITS = frozenset([*CURRENCY_SIGNS, *map(str.lower, CODES)])
 
 
 class Quantity(NamedTuple):
@@ -28,7 +29,7 @@ class Quantity(NamedTuple):
 
     @property
     def is_money(self) -> bool:
-        return self.unit in set(CURRENCY_SIGNS) or self.unit in ("kr", "zł", "chf")
+        return self.unit in MONEY_UNITS
 
 
 def read_amount(text: str) -> float:
