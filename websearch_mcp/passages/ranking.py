@@ -94,8 +94,8 @@ class Ranking:
             page, position = index.places[number]
             words = max(self.features["bm25"][number], self.features["bm25_beside"][number])
             has_words = words > LEAST_BM25 and page in on_topic
-            own_terms = page.in_label[position].union(page.terms[position])
-            is_stray = page.windows[position].first.role != "main" and telling.isdisjoint(own_terms)
+            is_aside = page.windows[position].first.role != "main"
+            is_stray = is_aside and telling.isdisjoint(page.in_label[position].union(page.terms[position]))
             if (index.menus[number] or is_stray) and self.scores[number] < best_score:
                 return False
             if number in self.logits:
