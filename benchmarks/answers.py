@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.figures import Figure, Result, quiz_figures, search_figures, typed_figures
-from benchmarks.questions import EVERYDAY, HARDER, LANGUAGES, TYPED, Data, Question
+from benchmarks.questions import EVERYDAY, FURTHER, HARDER, LANGUAGES, TYPED, Data, Question
 from benchmarks.stage import Report, ranking_by_meaning, stand_in
 from tests.harness import PROGRAM, launched
 
@@ -81,11 +81,11 @@ class Run:
 
         self._report.note(f"By {self._ranker}")
         if self._ranker == "meaning":
-            self._settings |= ranking_by_meaning(all_languages=not set(sets) <= {EVERYDAY, HARDER})
-        if questions := among(EVERYDAY, HARDER):
+            self._settings |= ranking_by_meaning(all_languages=not set(sets) <= {EVERYDAY, HARDER, FURTHER})
+        if questions := among(EVERYDAY, HARDER, FURTHER):
             results = list(self.ask(questions))
-            if len({each.set for each in questions}) > 1:
-                self.show("English", typed_figures(results))
+            if {EVERYDAY, HARDER} <= set(sets):
+                self.show("English", typed_figures([each for each in results if each.question.set != FURTHER]))
             for name in dict.fromkeys(each.set for each in questions):
                 own = [each for each in results if each.question.set == name]
                 self.show(name, typed_figures(own))
@@ -100,7 +100,7 @@ class Run:
             for language in dict.fromkeys(each.language for each in questions):
                 own = [each for each in results if each.question.language == language]
                 self._report.note(f"{language}: " + "; ".join(f"{each.name} {each}" for each in typed_figures(own)))
-        for name in (name for name in sets if name not in TYPED):
+        for name in (name for name in sets if name not in (*TYPED, FURTHER)):
             for length in (USUAL, SHORT):
                 self.show(f"{name} at {length}", quiz_figures(list(self.ask(among(name), length=length))))
 

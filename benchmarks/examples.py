@@ -95,5 +95,5 @@ class Examples:
             answering = {example.index.places[window][0] for windows in example.holders for window in windows}
             pages = zip(example.question.pages, example.index.pages, strict=True)
             others = [name for name, page in pages if page not in answering]
-            if answering and len(others) > 1 and (question.set in TYPED or not number % 5):
+            if answering and len(others) > 1 and (question.set in TYPED or not (question.folder or number % 5)):
                 yield self._example(replace(question, kind=REMOVED, pages=others, needs=[], unanswered=""))

@@ -15,6 +15,7 @@ from tests.web import Reply, Web
 
 # Questions as people type them, each set in a folder with its own pages and hits.
 EVERYDAY, HARDER, LANGUAGES = TYPED = "everyday", "harder", "languages"
+FURTHER = "further"  # Our own questions of the same kinds, on the English topics that are not set aside.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,7 @@ class Question:
     language: str = "en"  # Of its pages.
     wrong: list[str] = field(default_factory=list)  # Names of things that break its bound.
     unanswered: str = ""  # The part that no page answers.
+    folder: str = ""  # That of its pages and hits, if it is a typed question.
 
 
 def lines(path: Path) -> list[dict]:
@@ -59,6 +61,7 @@ class Data:
         self._hits = {name: json.loads((folder / name / "hits.json").read_bytes()) for name in TYPED}
         self._metrics = runpy.run_path(str(folder / "metrics.py"))
         self.questions = [question for name in TYPED for question in self._typed(name)]
+        self.questions += list(self._further())
         for name in ("held-out", "tuning"):
             for row in lines(Path(__file__).with_name(f"questions_{name.replace('-', '_')}.jsonl")):
                 fields = row["kind"], row["question"], row["pages"], row["needs"], row["pages"][0]
@@ -80,18 +83,27 @@ class Data:
                 text = row["question"].format_map(addresses) if row["kind"] == "summary" else row["question"]
                 labels = {key: row[key] for key in ("id", "short", "language", "wrong", "unanswered") if row.get(key)}
                 fields = row["kind"], text, row["pages"], row["parts"], f"{name}-{number}"
-                yield Question(name, *fields, is_set_aside=is_set_aside(name, number), **labels)
+                yield Question(name, *fields, is_set_aside=is_set_aside(name, number), folder=name, **labels)
+
+    def _further(self) -> Iterator[Question]:
+        """Yield our own questions, each over the hits of its topic. Every fourth topic is set aside."""
+        found = lines(Path(__file__).with_name("questions_further.jsonl"))
+        set_aside = list(dict.fromkeys(row["topic"] for row in found))[3::4]
+        for row in found:
+            like = next(each for each in self.questions if each.topic == row["topic"] and each.kind != "summary")
+            fields = row["kind"], row["question"], like.pages, row["needs"], like.topic
+            labels = {"is_set_aside": like.topic in set_aside, "unanswered": row.get("unanswered", "")}
+            yield Question(FURTHER, *fields, folder=like.folder, **labels)
 
     def hit(self, question: Question, name: str) -> Hit:
         """Outside the typed questions, titles and snippets say nothing, so only the pages can give the answer."""
-        if question.set in TYPED:
-            hit = self._hits[question.set][name]
+        if question.folder:
+            hit = self._hits[question.folder][name]
             return Hit(hit["title"], hit["url"], hit["snippet"])
         return Hit("A page", f"https://site.test/{name}", "")
 
     def page(self, question: Question, name: str) -> bytes:
-        folder = self._folder / question.set if question.set in TYPED else self._folder
-        if (path := folder / "pages" / f"{name}.html.gz").exists():
+        if (path := self._folder / question.folder / "pages" / f"{name}.html.gz").exists():
             return gzip.decompress(path.read_bytes())
         text = self._texts[name]
         return page(as_html(map(escape, text["text"].splitlines())), title=escape(text["title"])).encode()
