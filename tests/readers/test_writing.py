@@ -97,6 +97,8 @@ def test_what_a_click_reveals_stands_under_its_label(write, html, markdown):
     image_as_word=('<img alt="½"> a cup<img alt="cup_1.png"> full', "½ a cup full"),
     button_beside_word=("free<button>Details</button>", "free Details"),
     ordinal=("21<sup>st</sup>", "21st"),
+    cents=("$2,898<sup>00</sup>, $5.<sup>99</sup> or € 1.299<sup>95</sup>", "$2,898.00, $5.99 or € 1.299,95"),
+    no_cents=("$5.99<sup>12</sup>, $7<sup>1</sup> or 10<sup>12</sup>", "$5.99^12, $7^1 or 10^12"),
     subscript=("CO<sub>2</sub> and 101<sub>2</sub>", "CO2 and 101_2"),
     base=("log<sub>2</sub>8", "log_2 8"),
     exponent_in_code=("<code>2<sup>31</sup>-1</code>", "`2^31-1`"),

@@ -4,8 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
+from websearch_mcp.document.prices import CURRENCY
+
 # What a superscript may hold without changing the number or the word before it: an ordinal's ending, a sign, or cents.
 HARMLESS_SCRIPT = re.compile(r"st|nd|rd|th|er|re|ème|[ºª]|TM|SM|\W+|[.,]\d\d")
+# Two raised digits after it are cents.
+WHOLE_PRICE = re.compile(rf"(?:{CURRENCY})\s?(?P<amount>\d+(?:[.,]\d{{3}})*)(?P<mark>[.,]?)$")
 ENDS_IN_NUMBER = re.compile(r"(?:\d\.?|\b[IVX]+|\b[Nn]\.?)$")  # As in 2e, 1.a, XIXe and No.
 
 
@@ -83,6 +87,8 @@ def without_links(text: str) -> str:
 
 def script(text: str, is_raised: bool, before: str = "") -> str:
     """Write a superscript or a subscript so that it cannot be read as part of the number or the word `before` it."""
+    if is_raised and re.fullmatch(r"\d\d", text) and (price := WHOLE_PRICE.search(before[-20:])):
+        return ("" if price["mark"] else "," if "." in price["amount"] else ".") + text
     is_ordinal = text in ("a", "e", "o") and (not before or ENDS_IN_NUMBER.search(before[-20:]))
     if not text or is_ordinal or text.startswith(("[", "^")) or HARMLESS_SCRIPT.fullmatch(text):
         return text
