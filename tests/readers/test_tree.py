@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.prose import as_html, paragraphs
 from websearch_mcp.document.pieces import pieces
 from websearch_mcp.readers import Download, read
@@ -9,10 +11,10 @@ from websearch_mcp.tools.parts import whole_text
 
 
 def labels_of(html, text):
-    """List the kind and the label of each section around the piece that starts with a text."""
+    """List the kind and the label of each section around the piece that has a text."""
     source = f"<title>Shop</title><main><h1>Shop</h1>{html}</main><footer>Imprint</footer>"
     page = read(Download("https://site.test/", "text/html", source.encode()))
-    [piece] = [each for each in pieces(page.sections) if each.text.startswith(text)]
+    [piece] = [each for each in pieces(page.sections) if text in each.text]
     return [(section.kind, section.label) for section in piece.path if section.label]
 
 
@@ -27,6 +29,40 @@ def test_a_price_before_a_name_belongs_to_that_name():
                  "<div><div>${n}</div><div><h3>Kettle {n}</h3></div><p>Steel.</p></div>",
                  "<li><div>${n}</div><h3>Kettle {n}</h3></li>"):  # fmt: skip
         assert labels_of(f"<ul>{repeated(card)}</ul>", "$2") == [("record", "Kettle 2")]
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        "<a href=/{n}>Kettle {n}</a><p>It is of steel.</p><p>${n}</p>",
+        "<div class=title>Kettle {n}</div><div class=text>It is of steel.</div><div class=price>${n}</div>",
+        "<p><b>Kettle {n}</b></p><p>It is of steel.</p><p>${n} with tax</p><hr>",
+        "<div>${n}</div><h3>Kettle {n}</h3><p>It is of steel.</p>",
+        "<p>${n}</p><p><a href=/{n}>Kettle {n}</a></p>",
+    ],
+)
+def test_a_card_needs_no_element_around_it(card):
+    html = f"<h2>Kettles</h2><p>We sell these.</p>{repeated(card)}<h2>Delivery</h2><p>It takes a day.</p>"
+    for number in range(1, 5):
+        assert labels_of(html, f"${number}") == [("section", "Kettles"), ("record", f"Kettle {number}")]
+    assert labels_of(html, "It takes") == [("section", "Delivery")]
+
+
+def test_a_price_below_a_heading_is_not_given_to_the_next():
+    html = repeated("<h3>Kettle {n}</h3><p>${n}</p>") + "<h3>Delivery</h3><p>It takes a day.</p>"
+    assert labels_of(html, "$2") == [("section", "Kettle 2")]
+
+
+def test_a_caption_that_recurs_opens_no_card():
+    html = repeated(
+        "<h2>Part {n}</h2><p class=credit>Photo {n}</p><pre class=sample>run {n}</pre><p>It ran {n} times.</p>"
+    )
+    assert labels_of(html, "It ran 2") == [("section", "Part 2")]
+
+
+def test_a_post_needs_no_element_around_it():
+    post = "<div class=author>user{n}</div><div class=post>{text}<p>Mine is {n}.</p></div>"
+    assert labels_of(repeated(post), "Mine is 3") == [("record", "user3")]
 
 
 def test_a_row_of_cards_is_not_one_card():

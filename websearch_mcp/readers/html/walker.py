@@ -11,6 +11,7 @@ from websearch_mcp.document.inline import join, marked, script
 from websearch_mcp.readers.html import code, formulas, icons, inline, tables, widgets
 from websearch_mcp.readers.html.grids import find_tables
 from websearch_mcp.readers.html.layout import POST_TAGS, Attributes, Box, Layout, TextBlock, Time
+from websearch_mcp.readers.html.runs import with_runs_wrapped
 from websearch_mcp.readers.html.styles import apply_styles
 from websearch_mcp.readers.html.visibility import Panels, appearance, is_hidden
 from websearch_mcp.text import one_line, visible
@@ -72,8 +73,7 @@ class Hints(NamedTuple):
 class Walker:
     def __init__(self, hints: Hints) -> None:
         self._hints = hints
-        self._box = Box("html", {}, None, 0)
-        self.boxes = [self._box]
+        self.root = self._box = Box("html", {}, None, 0)
         self.times: list[Time] = []
         self._blocks: list[TextBlock] = []
         self._line = inline.Line()
@@ -155,7 +155,6 @@ class Walker:
         self._flush(outer)
         parent = self._box
         box = self._box = Box(tag, attributes, parent, len(self._blocks))
-        self.boxes.append(box)
         self._note_position(tag, attributes, inherited)
         if tag in HEADINGS or attributes.get("role") == "heading":
             inherited = inherited._replace(
@@ -178,8 +177,6 @@ class Walker:
         box.end = len(self._blocks)
         if box.start < box.end:
             parent.children.append(box)
-        else:
-            self.boxes.pop()
         parent.controls += box.controls
         parent.has_picture |= box.has_picture
         parent.wordless_link = parent.wordless_link or box.wordless_link
@@ -389,6 +386,7 @@ def lay_out(tree: LexborHTMLParser, reveals: bool, css: str = "") -> Layout:
         for rewrite in REWRITES:
             rewrite(tree)
         walker = Walker(Hints(Panels(tree), code.find_code(tree), find_tables(tree)))
-        return Layout(walker.walk(tree.root, Inherited()), walker.boxes, walker.times, reveals)
+        blocks = walker.walk(tree.root, Inherited())
+        return Layout(blocks, list(with_runs_wrapped(walker.root, blocks)), walker.times, reveals)
     finally:
         sys.setrecursionlimit(usual_depth)  # With the high limit, deeply nested JSON would crash the process.
