@@ -411,15 +411,15 @@ def test_a_passage_that_answers_far_better_without_a_word_that_it_lacks_is_a_nea
     assert (is_weak(-1), is_weak(9)) == (False, True)
 
 
-def test_the_model_reads_a_page_s_title_once():
+@pytest.mark.parametrize(
+    ("query", "context"), [("toll", ""), ("aldby toll for roads in summer", "Aldby Roads Summer\n")]
+)
+def test_of_a_title_and_outer_labels_the_model_reads_the_question_s_words_once(query, context):
     shown = []
     model = fake_model(lambda _, text: shown.append(text) or 5)
-    ask(
-        "toll",
-        [document("# Aldby bridge", "## Cars", "The toll is 4 euros.", title="Aldby bridge | Roads")],
-        model=model,
-    )
-    assert shown == ["Aldby bridge | Roads\nCars\nThe toll is 4 euros."]
+    blocks = "# Aldby bridge", "## Summer toll", "### Cars", "The toll is 4 euros."
+    ask(query, [document(*blocks, title="Aldby bridge | Roads")], model=model)
+    assert shown == [f"{context}Cars\nThe toll is 4 euros."]
 
 
 def test_words_that_pages_in_another_language_lack_raise_no_doubt():

@@ -12,11 +12,12 @@ from websearch_mcp.passages.bounds import Bound
 from websearch_mcp.passages.features import Columns, meaning_features
 from websearch_mcp.passages.index import Index, word_count
 from websearch_mcp.passages.question import Question
+from websearch_mcp.passages.terms import words
 from websearch_mcp.passages.weights import Features, Weights
 
 FIRST_BATCH, BATCH = 24, 16
 ACROSS_LANGUAGES = 3  # So many times more windows are read when words cannot tell which are likely.
-LONGEST_TITLE, LONGEST_LABEL, MOST_LABELS = 70, 100, 2
+LONGEST_LABEL = 100
 LEAST_BM25 = 0.1  # A window with less, and no better neighbour, only shares a common word.
 LEAST_TERMS = 0.45  # A page is off the topic if no window has this share of the most terms that any window has.
 # A window whose logit is this far below the best is padding: if it shares words with the question, and if it does not.
@@ -92,8 +93,8 @@ class Ranking:
 
         def matches(number: int) -> bool:
             page, position = index.places[number]
-            words = max(self.features["bm25"][number], self.features["bm25_beside"][number])
-            has_words = words > LEAST_BM25 and page in on_topic
+            bm25 = max(self.features["bm25"][number], self.features["bm25_beside"][number])
+            has_words = bm25 > LEAST_BM25 and page in on_topic
             is_aside = page.windows[position].first.role != "main"
             is_stray = is_aside and telling.isdisjoint(page.in_label[position].union(page.terms[position]))
             if (index.menus[number] or is_stray) and self.scores[number] < best_score:
@@ -106,12 +107,18 @@ class Ranking:
 
 
 def as_passage(index: Index, number: int) -> str:
-    """Write a window for the model, below its page's title and those of its nearest labels that repeat neither."""
+    """Write a window for the model, below its nearest label and the question's words that it has only further out.
+
+    The rest of its page's title and of its other labels would take time to read, and improve nothing.
+    """
     page, position = index.places[number]
     title, text = page.document.title, page.windows[position].text
-    labels = [label for label in dict.fromkeys(page.labels[position]) if not (label in title or text.startswith(label))]
-    lines = [title[:LONGEST_TITLE], *(label[:LONGEST_LABEL] for label in labels[-MOST_LABELS:]), text]
-    return "\n".join(filter(None, lines))
+    labels = (label for label in reversed(page.labels[position]) if not (label in title or text.startswith(label)))
+    nearest = next(labels, "")
+    own = {*page.terms[position], *page.find(words(nearest))}
+    outer = dict.fromkeys(" ".join([title, *page.labels[position][:-1]]).split())
+    context = " ".join(word for word in outer if not own.issuperset(page.find(words(word))))
+    return "\n".join(filter(None, [context[:LONGEST_LABEL], nearest[:LONGEST_LABEL], text]))
 
 
 def read_likeliest(index: Index, rankings: list[Ranking], model: Model, stop: Features) -> None:
