@@ -422,6 +422,18 @@ def test_of_a_title_and_outer_labels_the_model_reads_the_question_s_words_once(q
     assert shown == [f"{context}Cars\nThe toll is 4 euros."]
 
 
+def test_the_model_reads_on_while_the_next_window_could_rival_the_best():
+    def count_read(texts, logit):
+        shown = set()
+        model = fake_model(lambda _, text: shown.add(text) or logit)
+        ask("bridge toll", [document(*(f"## Part {n}\n\n{text}" for n, text in enumerate(texts)))], model=model)
+        return len(shown)
+
+    alike, one_likely = ["The bridge toll rose."] * 40, ["The bridge toll rose.", *["It rained."] * 39]
+    assert count_read(one_likely, 9) == 8
+    assert (count_read(one_likely, -11), count_read(alike, 9)) == (40, 40)
+
+
 def test_words_that_pages_in_another_language_lack_raise_no_doubt():
     text = "Die Maut für die Brücke ist nicht hoch, und sie wird von der Stadt mit einem Automaten erhoben."
     model = fake_model(lambda *_: 0)

@@ -15,7 +15,8 @@ from websearch_mcp.passages.question import Question
 from websearch_mcp.passages.terms import words
 from websearch_mcp.passages.weights import Features, Weights
 
-FIRST_BATCH, BATCH = 24, 16
+BATCH = 8
+LOGIT_WEIGHT = 0.3  # What a logit adds to a score by words, while the model is still reading.
 ACROSS_LANGUAGES = 3  # So many times more windows are read when words cannot tell which are likely.
 LONGEST_LABEL = 100
 LEAST_BM25 = 0.1  # A window with less, and no better neighbour, only shares a common word.
@@ -121,24 +122,28 @@ def as_passage(index: Index, number: int) -> str:
     return "\n".join(filter(None, [context[:LONGEST_LABEL], nearest[:LONGEST_LABEL], text]))
 
 
+def worth_reading(ranking: Ranking, most: int, margin: float) -> Iterator[int]:
+    """Yield the likeliest windows by their words, while they could rival the best answer that the model has found."""
+    for number in ranking.best(most):
+        answers = (ranking.scores[read] + LOGIT_WEIGHT * logit for read, logit in ranking.logits.items() if logit > 0)
+        if ranking.scores[number] < max(answers, default=-math.inf) - margin:
+            return
+        yield number
+
+
 def read_likeliest(index: Index, rankings: list[Ranking], model: Model, stop: Features) -> None:
     """Have the model read each part's windows, the likeliest first, until it is sure or its time is up."""
     most = int(stop["most_read"]) * (ACROSS_LANGUAGES if index.is_across_languages else 1)
-    queues = {ranking: iter(ranking.best(most // len(rankings))) for ranking in rankings}
-    size = FIRST_BATCH
-    while queues:
+    queues = {ranking: worth_reading(ranking, most // len(rankings), stop["read_margin"]) for ranking in rankings}
+    while True:
         # The parts take turns, in case the time runs out.
-        batches = ([(ranking, number) for number in islice(queue, size)] for ranking, queue in queues.items())
+        batches = ([(ranking, number) for number in islice(queue, BATCH)] for ranking, queue in queues.items())
         turns = [turn for row in zip_longest(*batches) for turn in row if turn]
         logits = list(model.logits((ranking.part.text, as_passage(index, number)) for ranking, number in turns))
         for (ranking, number), logit in zip(turns, logits, strict=False):
             ranking.logits[number] = logit
         if not logits or len(logits) < len(turns):
             return
-        queues = {
-            ranking: queue for ranking, queue in queues.items() if max(ranking.logits.values()) < stop["sure_logit"]
-        }
-        size = BATCH
 
 
 def rank_by_meaning(index: Index, rankings: list[Ranking], model: Model, weights: Weights) -> bool:

@@ -20,7 +20,7 @@ class Weights(NamedTuple):
     unit: Features  # That the answer needs all of a list, table, section or outline.
     doubt: Features  # That no page answers.
     # Set by trial, for answers first and then length:
-    #   most_read, sure_logit: the model reads so many windows, or until one has this logit
+    #   most_read, read_margin: the model reads so many windows, or until the next one scores this far below an answer
     #   least_gain: what 1,000 more characters must gain
     #   unit, sentence: what a unit's probability is multiplied by, and a sentence's share of its window's gain
     #   question_length, doubt: how gains grow with a question's length, and shrink with doubt
