@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.examples import NO_WEIGHTS, REMOVED, CachedModel, Example, Examples
-from benchmarks.questions import EVERYDAY, HARDER, LANGUAGES, Data
+from benchmarks.questions import EVERYDAY, FURTHER, HARDER, LANGUAGES, Data
 from benchmarks.regression import FOLDS, Sample, cross_validate, fit, fold_of
 from websearch_mcp.passages.gains import gain_features
 from websearch_mcp.passages.ranking import rank_by_meaning
@@ -29,11 +29,11 @@ from websearch_mcp.passages.verdict import doubt, doubt_features, judge
 from websearch_mcp.passages.weights import PATH, Features, Weights, load_weights, weights_name
 
 # What each group of examples counts for, whatever its size.
-ENGLISH = {EVERYDAY: 3, HARDER: 2, "tuning": 1.5, "web": 0.7, "news": 2, "covid": 2, "squad": 1.5}
+ENGLISH = {FURTHER: 8, EVERYDAY: 2, HARDER: 1.2, "tuning": 1.5, "web": 0.7, "news": 2, "covid": 2, "squad": 1.5}
 ANY_LANGUAGE = {LANGUAGES: 4, HARDER: 2} | {f"xquad_{code}": 0.5 for code in ("de", "ru", "zh", "th")}
-NO_ANSWER = {"absent": 4, REMOVED: 3}
+NO_ANSWER = {"absent": 8, REMOVED: 2}
 BUDGET, OWN_WORDS = 3780, 220  # Of a reply of 4,000 characters.
-OVER_WEB_PAGES = (EVERYDAY, HARDER, LANGUAGES, "tuning", "web")
+OVER_WEB_PAGES = (EVERYDAY, HARDER, FURTHER, LANGUAGES, "tuning", "web")
 SURELY_KEPT = 2
 MOST_ROWS = 400  # The other windows have no chance under any weights.
 
@@ -51,8 +51,8 @@ WORDS, MEANING, ANY_WORDS, ANY_MEANING = (
     weights_name(model, english) for english in (True, False) for model in (False, True)
 )
 PLANS = {
-    WORDS: Plan(ENGLISH, (EVERYDAY, HARDER), 0.07),
-    MEANING: Plan(ENGLISH, (EVERYDAY, HARDER), 0.07, DEFAULT_MODEL, WORDS),
+    WORDS: Plan(ENGLISH, (EVERYDAY, HARDER, FURTHER), 0.07),
+    MEANING: Plan(ENGLISH, (EVERYDAY, HARDER, FURTHER), 0.08, DEFAULT_MODEL, WORDS),
     ANY_WORDS: Plan(ANY_LANGUAGE, (LANGUAGES,), 0.13, prior=WORDS),
     ANY_MEANING: Plan(ANY_LANGUAGE, (LANGUAGES,), 0.13, MULTILINGUAL_MODEL, ANY_WORDS, prior=MEANING),
 }
@@ -150,11 +150,10 @@ class Fitting:
         self.tables["doubt"] = self._table(self.examples, self._doubt_samples)
         weights.doubt.update(self.tables["doubt"].fit(self._prior.doubt, without_fold))
         answerable = [
-            max(min(doubts), max(doubts) - self._stop["part_doubt"])
+            max(self.doubts(each, weights).values())
             for each in self.examples
             if each.group in self._plan.sets and not each.question.unanswered
             if fold_of(each.question.topic) != without_fold
-            for doubts in [self.doubts(each, weights).values()]
         ]
         threshold = np.quantile(answerable, 1 - self._plan.false_doubts)
         weights.doubt["bias"] = round(weights.doubt["bias"] - float(threshold), 2)

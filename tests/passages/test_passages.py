@@ -406,6 +406,7 @@ def test_a_passage_that_answers_far_better_without_a_word_that_it_lacks_is_a_nea
 
     def is_weak(without_carlow):
         model = fake_model(lambda query, text: -9 if "toured" in text else -1 if "Carlow" in query else without_carlow)
+        model.is_multilingual = False
         return ask("licence fee in Carlow", pages, model=model).verdict.is_weak
 
     assert (is_weak(-1), is_weak(9)) == (False, True)

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 
 from websearch_mcp.document.blocks import Code, Table
 from websearch_mcp.document.inline import marks_of
+from websearch_mcp.document.sentences import LEADS_ON
 from websearch_mcp.passages.bm25 import Bm25
 from websearch_mcp.passages.index import Index, IndexedPage, Term
 from websearch_mcp.passages.question import Question
@@ -15,7 +16,7 @@ from websearch_mcp.passages.windows import Window
 
 Columns = dict[str, Sequence[float]]
 
-OPENING_WINDOWS, AROUND, NEAR_WORDS = 3, 3, 7
+AROUND, NEAR_WORDS = 3, 7
 DIGIT, NAME = re.compile(r"\d"), re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 
 
@@ -34,19 +35,12 @@ def is_series(window: Window) -> bool:
     return isinstance(window.first.block, Table | Code) or window.path[-1].kind == "list"
 
 
-def openings(page: IndexedPage) -> Iterator[float]:
-    is_main = [window.first.role == "main" for window in page.windows]
-    for own, before in zip(is_main, accumulate(is_main, initial=0), strict=False):
-        yield own * OPENING_WINDOWS / (OPENING_WINDOWS + before)
-
-
 def layout_features(index: Index) -> Columns:
     """Return the signals that are the same for every part of a question."""
     windows = index.windows
     return {
-        "hit_rank": [math.log(rank) for rank, page in enumerate(index.pages, 1) for _ in page.windows],
         "page_length": [math.log(len(page.windows)) for page, _ in index.places],
-        "opening": [value for page in index.pages for value in openings(page)],
+        "position": [number / len(page.windows) for page, number in index.places],
         "opens_section": [
             not n or page.windows[n - 1].section is not page.windows[n].section for page, n in index.places
         ],
@@ -87,6 +81,12 @@ def terms_by_numbers(page: IndexedPage, position: int) -> Iterator[frozenset[Ter
             yield frozenset(page.find(found[max(place - NEAR_WORDS, 0) : place + NEAR_WORDS]))
 
 
+def label_precision(page: IndexedPage, position: int, asked: frozenset[Term]) -> float:
+    """Return the share of the words of a window's nearest label that the question has."""
+    terms = page.in_label[position] & asked
+    return min(len(terms) / len(page.label_words[page.labels[position][-1]]), 1) if terms else 0
+
+
 def word_features(index: Index, part: Question, bm25: Bm25) -> Columns:
     """Return the signals of how well each window's words match a part of the question."""
     asked = index.held.intersection(part.words)  # A word that no page has can tell no two windows apart.
@@ -102,6 +102,8 @@ def word_features(index: Index, part: Question, bm25: Bm25) -> Columns:
         "coverage_beside": [share(terms_around(page, number, 1)) for page, number in index.places],
         "coverage_around": [share(terms_around(page, number, AROUND)) for page, number in index.places],
         "label_coverage": [share(page.in_label[number]) for page, number in index.places],
+        "label_precision": [label_precision(page, number, asked) for page, number in index.places],
+        "outer_coverage": [share(page.in_outer[number]) for page, number in index.places],
         "page_coverage": [share(page.held) for page, _ in index.places],
         "asked_number": [part.wants_number and bool(DIGIT.search(window.text)) for window in index.windows],
         "asked_number_coverage": [
@@ -121,8 +123,10 @@ def meaning_features(index: Index, logits: Mapping[int, float]) -> Columns:
     numbers = range(len(index.windows))
     behind = [logits.get(number, poor) - best for number in numbers]
     closeness = [math.exp(value / 3) * (number in logits) for number, value in enumerate(behind)]
+    leads = {n + 1: logit - poor for n, logit in logits.items() if index.windows[n].text.endswith(LEADS_ON)}
     return {
         "logit": behind,
+        "logit_of_lead": [leads.get(number, 0) for number in numbers],
         "logit_rank": [math.log(ranks.get(number, len(order))) for number in numbers],
         "unread": [number not in logits for number in numbers],
         "logit_closeness": closeness,

@@ -26,7 +26,7 @@ REJECTED, REJECTED_WITHOUT_WORDS = 13, 7
 # Too few labelled questions teach these, so they are set here. Each is added to a window's score.
 MENU = -5
 WITHIN_BOUND = 2.5
-DOCUMENT_WEIGHT = 4  # Times the logarithm of the weight.
+DOCUMENT_WEIGHT, HIT_RANK = 4, -0.1  # Times the logarithm of a page's weight, and of its place among the hits.
 
 
 class Model(Protocol):
@@ -62,8 +62,13 @@ class Ranking:
         self.part = part
         self._by_words = features
         self.agreements = bound_agreements(index, part.bound) if part.bound else [0] * len(index.windows)
+        of_page = {
+            page: DOCUMENT_WEIGHT * math.log(page.document.weight) + HIT_RANK * math.log(rank)
+            for rank, page in enumerate(index.pages, 1)
+            if page.windows
+        }
         self._priors = [
-            DOCUMENT_WEIGHT * math.log(page.document.weight) + MENU * is_menu + WITHIN_BOUND * agreement
+            of_page[page] + MENU * is_menu + WITHIN_BOUND * agreement
             for (page, _), is_menu, agreement in zip(index.places, index.menus, self.agreements, strict=True)
         ]
         self.reset(weights)

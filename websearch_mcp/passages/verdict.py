@@ -1,11 +1,12 @@
 """Judges whether the pages answer each part of a question, and names the telling words that they lack."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from heapq import nlargest
 
-from websearch_mcp.passages.index import Index, Term, is_version_of
+from websearch_mcp.passages.index import Index, Term, is_version_of, word_count
 from websearch_mcp.passages.question import Question
 from websearch_mcp.passages.ranking import Model, Ranking, as_passage
 from websearch_mcp.passages.terms import UNSPACED, is_unspaced, words
@@ -14,6 +15,7 @@ from websearch_mcp.passages.weights import Features, Weights, weighted_sum
 MOST_MISSING = 3
 RARE = 0.3
 LEADERS, COMPARED = 3, 5
+LEAST_DOUBT = 0.7  # Of a part for which the pages have no word, or only another version.
 LONGEST_QUESTION = 12
 COUNT = re.compile(r"\d\d?")
 TOKEN = re.compile(rf"[^\s{UNSPACED}'’\"“”«»()\[\]¿¡!?,;:，。？！、]+")
@@ -61,9 +63,12 @@ def other_variants(index: Index, part: Question) -> Iterator[str]:
 
 
 def expected_words(index: Index, part: Question, model: Model | None) -> set[Term]:
-    """Return the words that a page with the answer would have. One in another language has only numbers and codes."""
+    """Return the words that a page with the answer would have, which a bare count is not.
+
+    A page in another language would have only the numbers and codes.
+    """
     is_translated = model and index.is_across_languages
-    comparable = {term for term in part.words if not (is_translated and term.isalpha())}
+    comparable = {term for term in part.words if not (COUNT.fullmatch(term) or (is_translated and term.isalpha()))}
     return comparable.difference(part.form_words, index.spelt_apart)
 
 
@@ -71,43 +76,45 @@ def without_words(text: str, dropped: set[Term]) -> str:
     return " ".join(TOKEN.sub(lambda token: token[0] * dropped.isdisjoint(words(token[0])), text).split())
 
 
-def near_miss(index: Index, ranking: Ranking, model: Model) -> float:
-    """Return how much better the model's best window answers the question without the words that it lacks.
+def exact_logit(index: Index, ranking: Ranking, model: Model) -> float:
+    """Return the best logit of the leading windows, each less what it would gain if the question were cut to its words.
 
     That is much for one state's fee where another's was asked, and little if the window only has other wording.
     """
-    best = max(ranking.logits, key=ranking.logits.__getitem__)
-    page, position = index.places[best]
-    lacked = expected_words(index, ranking.part, model) - page.covered[position] - index.stop_words
-    rest = without_words(ranking.part.text, lacked)
-    logits = model.logits([(rest, as_passage(index, best))] if rest not in ("", ranking.part.text) else [])
-    return max([0, *(logit - ranking.logits[best] for logit in logits)])
+    expected = expected_words(index, ranking.part, model) - index.stop_words
+    logits, pairs = {}, {}
+    for number in nlargest(LEADERS, ranking.logits, key=ranking.scores.__getitem__):
+        page, position = index.places[number]
+        logits[number] = ranking.logits[number]
+        rest = without_words(ranking.part.text, expected - page.covered[position])
+        if rest not in ("", ranking.part.text):
+            pairs[number] = rest, as_passage(index, number)
+    for number, logit in zip(pairs, model.logits(pairs.values()), strict=False):
+        logits[number] -= max(logit - logits[number], 0)
+    return max(logits.values())
 
 
 def doubt_features(index: Index, ranking: Ranking, model: Model | None) -> Features:
-    """Return the signals that tell a part with no answer from one that has one. A bare count says little."""
-    asked = {term for term in expected_words(index, ranking.part, model) if not COUNT.fullmatch(term)}
+    """Return the signals that tell a part with no answer from one that has one."""
+    asked = expected_words(index, ranking.part, model)
     covered = [page.covered[position] for page, position in map(index.places.__getitem__, ranking.best(LEADERS))]
     missing, lacked = asked & index.missing, asked.difference(*covered) - index.stop_words
     features = {
         "bias": 1,
         "part": ranking.part.is_part,
+        "wants_number": ranking.part.wants_number,
+        "question_length": math.log(min(word_count(ranking.part.words), LONGEST_QUESTION) + 1),
         "missing": index.share(missing, asked),
         "lacked_identifier": any(not term.isalpha() and not is_unspaced(term) for term in lacked),
+        "lacked_share": index.share(lacked, asked),
     }
     if not model:
-        return features | {
-            "lacked_share": index.share(lacked, asked),
-            "coverage": index.share(covered[0], asked),
-            "question_length": min(len(asked), LONGEST_QUESTION) / LONGEST_QUESTION,
-        }
+        return features | {"coverage": index.share(covered[0], asked)}
     logits = nlargest(COMPARED, ranking.logits.values())
     return features | {
-        "logit": logits[0],
-        "logit_below_0": min(logits[0], 0),
+        "logit": exact_logit(index, ranking, model),
         "logit_lead": logits[0] - logits[-1],
         "missing_rarity": max(map(model.rarity, missing), default=0),
-        "near_miss": near_miss(index, ranking, model),
     }
 
 
@@ -116,7 +123,7 @@ def doubt(index: Index, ranking: Ranking, model: Model | None, weights: Weights)
     fitted = weighted_sum(weights.doubt, doubt_features(index, ranking, model))
     is_about_another = any(other_variants(index, ranking.part))
     has_nothing = not model and index.held.isdisjoint(ranking.part.words)
-    return max(fitted, weights.stop["part_doubt"] + 0.01) if is_about_another or has_nothing else fitted
+    return max(fitted, LEAST_DOUBT) if is_about_another or has_nothing else fitted
 
 
 def missing_words(index: Index, parts: list[Question], model: Model | None) -> list[str]:
@@ -124,7 +131,7 @@ def missing_words(index: Index, parts: list[Question], model: Model | None) -> l
     variants = [variant for part in parts for variant in other_variants(index, part)]
     missing = {term for part in parts for term in expected_words(index, part, model) & index.missing}
     rare = {term for term in missing if not (model and term.isalpha()) or model.rarity(term) > RARE}
-    lacking = {term for term in rare.difference(*map(words, variants)) if not COUNT.fullmatch(term)}
+    lacking = rare.difference(*map(words, variants))
     tokens = [token for part in parts for token in tokens_of(part) if lacking.intersection(words(token))]
     if not index.is_english:  # Rarity and stop words tell too little there, so only names and codes are named.
         tokens = [token for token in tokens if not (token.isalpha() and token.islower())]
@@ -133,8 +140,7 @@ def missing_words(index: Index, parts: list[Question], model: Model | None) -> l
 
 def judge(index: Index, doubts: dict[Ranking, float], model: Model | None, weights: Weights) -> Verdict:
     if min(doubts.values()) <= 0:
-        # A part is judged without the rest of its question, and may be split off wrongly, so it takes more doubt.
-        unanswered = [ranking.part.text for ranking, value in doubts.items() if value > weights.stop["part_doubt"]]
+        unanswered = [ranking.part.text for ranking, value in doubts.items() if value > 0]
         is_sure = max(doubts.values()) <= weights.stop["sure"]
         return Verdict(False, unanswered=unanswered, is_sure=is_sure)
     if index.is_across_languages:  # Then most words are missing, and none is worth naming.

@@ -25,7 +25,7 @@ class Weights(NamedTuple):
     #   unit, sentence: what a unit's probability is multiplied by, and a sentence's share of its window's gain
     #   question_length, doubt: how gains grow with a question's length, and shrink with doubt
     #   sure: with no more doubt than this, a reply may name the hit that answers best
-    #   part_doubt, no_answer: above these, a part is named as not found, and gets no passage
+    #   no_answer: with more doubt than this, a part gets no passage
     #   weak_budget: the most characters after a warning
     stop: Features
 
