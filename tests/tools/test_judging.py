@@ -134,6 +134,13 @@ def test_a_list_that_is_made_of_headings_comes_whole(server, web, query):
     assert re.findall(r"### (\w+)", server.text("research", query=query)) == names
 
 
+def test_numbered_headings_on_another_subject_are_no_list(server, web):
+    texts = [f"{paragraphs(1)[0]} Rinse a rusty chain in vinegar.", *paragraphs(5, 1)]
+    entries = [(f"{number} weeks before", text) for number, text in enumerate(texts, 1)]
+    offer(web, page(sections(*entries), title="Planning a tour"))
+    assert re.findall(r"### (\d)", server.text("research", query="how to rinse a rusty chain")) == ["1"]
+
+
 def test_the_terms_of_a_list_of_definitions_come_whole(server, web):
     names = "Tarn Fell Crag Moor Beck Dale Gill Holm".split()
     texts = [" ".join(paragraphs(3, n)) + " It is a ferry ticket." * (n < 2) for n in range(len(names))]

@@ -20,7 +20,7 @@ LEADERS = 8
 AVERAGE_UNIT = 1000
 TEMPERATURE = 2  # The windows of a list share its probability, so the lesser ones must count too.
 FEWEST_ENTRIES, MOST_ENTRIES = 3, 40
-LEAST_SUBJECT = 0.5
+LEAST_SUBJECT, LEAST_NUMBERED_SUBJECT = 0.5, 0.25  # Shares of the question.
 NUMBER = re.compile(r"\W*(?:[^\W\d]+\.? )?#?\d{1,2}\b(?!\.\d)")
 
 
@@ -58,8 +58,10 @@ def is_asked_for(entries: Collection[Section], part: Question, subject_share: fl
     """Whether a question wants these entries. Headings are a list only if their subject is the question's."""
     if not FEWEST_ENTRIES <= len(entries) <= MOST_ENTRIES:
         return False
-    if all(entry.marker or is_numbered(entry) for entry in entries):
+    if all(entry.marker for entry in entries):
         return part.wants_list
+    if all(map(is_numbered, entries)):
+        return part.wants_list and subject_share >= LEAST_NUMBERED_SUBJECT
     are_definitions = sum(entry.kind == "term" for entry in entries) >= FEWEST_ENTRIES
     return part.wants_enumeration and (are_definitions or subject_share >= LEAST_SUBJECT)
 
