@@ -20,7 +20,7 @@ LEADERS = 8
 AVERAGE_UNIT = 1000
 TEMPERATURE = 2  # The windows of a list share its probability, so the lesser ones must count too.
 FEWEST_ENTRIES, MOST_ENTRIES = 3, 40
-LEAST_SUBJECT, LEAST_NUMBERED_SUBJECT = 0.5, 0.25  # Shares of the question.
+LEAST_SUBJECT, LEAST_NUMBERED_SUBJECT = 0.5, 0.15  # Shares of the question.
 NUMBER = re.compile(r"\W*(?:[^\W\d]+\.? )?#?\d{1,2}\b(?!\.\d)")
 
 
