@@ -55,13 +55,16 @@ def entries_of(page: IndexedPage, section: Section, windows: Sequence[Window]) -
 
 
 def is_asked_for(entries: Collection[Section], part: Question, subject_share: float) -> bool:
-    """Whether a question wants these entries. Headings are a list only if their subject is the question's."""
+    """Whether a question wants these entries.
+
+    Headings are a list if it asks for several things and has their subject. Numbered ones need only one of the two.
+    """
     if not FEWEST_ENTRIES <= len(entries) <= MOST_ENTRIES:
         return False
     if all(entry.marker for entry in entries):
         return part.wants_list
     if all(map(is_numbered, entries)):
-        return part.wants_list and subject_share >= LEAST_NUMBERED_SUBJECT
+        return part.wants_enumeration or (part.wants_list and subject_share >= LEAST_NUMBERED_SUBJECT)
     are_definitions = sum(entry.kind == "term" for entry in entries) >= FEWEST_ENTRIES
     return part.wants_enumeration and (are_definitions or subject_share >= LEAST_SUBJECT)
 
