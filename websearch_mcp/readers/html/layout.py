@@ -44,6 +44,12 @@ class Box:
         """Its tag and first class, which boxes from one template share."""
         return selector_of(self.tag, self.attributes.get("class"))
 
+    def include(self, child: "Box") -> None:
+        """Count a child's controls, picture and wordless link as its own."""
+        self.controls += child.controls
+        self.has_picture |= child.has_picture
+        self.wordless_link = self.wordless_link or child.wordless_link
+
     def ancestors(self) -> Iterator["Box"]:
         """Yield the nearest ones. Where tags are left open, a box may have thousands."""
         box = self

@@ -81,9 +81,7 @@ def wrap(parent: Box, parts: list[Box], blocks: list[TextBlock]) -> Box:
     box = Box("div", {"class": "run"}, parent, parts[0].start, parts[-1].end, [part for part in parts if part.tag])
     for part in parts:
         part.parent = box
-        box.controls += part.controls
-        box.has_picture |= part.has_picture
-        box.wordless_link = box.wordless_link or part.wordless_link
+        box.include(part)
         if not part.tag:
             blocks[part.start].box = box
     return box

@@ -177,9 +177,7 @@ class Walker:
         box.end = len(self._blocks)
         if box.start < box.end:
             parent.children.append(box)
-        parent.controls += box.controls
-        parent.has_picture |= box.has_picture
-        parent.wordless_link = parent.wordless_link or box.wordless_link
+        parent.include(box)
         self._box = parent
 
     def _code(self, node: LexborNode, inherited: Inherited) -> None:
