@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from benchmarks.questions import TYPED, Data, Question
+from benchmarks.questions import FURTHER, TYPED, Data, Question
 from websearch_mcp.document.page import Page
 from websearch_mcp.passages.answer import build_index, rank_by_words
 from websearch_mcp.passages.index import Document, Index
@@ -95,5 +95,6 @@ class Examples:
             answering = {example.index.places[window][0] for windows in example.holders for window in windows}
             pages = zip(example.question.pages, example.index.pages, strict=True)
             others = [name for name, page in pages if page not in answering]
-            if answering and len(others) > 1 and (question.set in TYPED or not (question.folder or number % 5)):
+            is_sampled = question.set in TYPED or (question.set != FURTHER and not number % 5)
+            if answering and len(others) > 1 and is_sampled:
                 yield self._example(replace(question, kind=REMOVED, pages=others, needs=[], unanswered=""))
